@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numba
@@ -28,6 +28,13 @@ class WordGraph:
     entries: list[str]
     firsts: np.ndarray
     links: np.ndarray
+
+    @classmethod
+    def of_path(cls, segments: Sequence[tuple[str, int, int]]) -> "WordGraph":
+        """The graph of one path: entries with their first and end frames. Without any, it is silence."""
+        entries, firsts, _ = zip(*segments or [("<s>", 0, 0)], strict=True)
+        sources = np.arange(len(entries) - 1)
+        return cls(list(entries), np.array(firsts), np.column_stack([sources, sources + 1, 0 * sources]))
 
 
 def parse_word_graph(text: str) -> WordGraph:

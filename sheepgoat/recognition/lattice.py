@@ -1,6 +1,5 @@
 """Word lattices with their language-model histories written out, and the sums and maxima over their paths."""
 
-import math
 from dataclasses import dataclass, replace
 
 import numba
@@ -10,7 +9,7 @@ ENTRY, FIRST, END, LEFT, RIGHT = range(5)
 SOURCE, TARGET, TOKEN = range(3)
 
 LANGUAGE_WEIGHT = 8.0
-WORD_PENALTY = math.log(0.65)
+WORD_PENALTY = -6.0
 POSTERIOR_SCALE = 1 / 12
 """Flattens path scores into posteriors, since HMM likelihoods count each frame as fresh evidence."""
 

@@ -1,4 +1,4 @@
-"""A phone loop over the whole utterance: its best path, and a look-ahead that narrows the word search."""
+"""A phone loop over the whole utterance: its best path, and the look-ahead and long steps that speed the search."""
 
 import numba
 import numpy as np
@@ -6,6 +6,7 @@ import numpy as np
 from sheepgoat.recognition.model import AcousticModel
 
 _MOST_COST = 8000
+_STAY_ADVANCE_SKIP = (0.35, 0.65, 0.003)
 
 
 def phone_loop(model: AcousticModel, costs: np.ndarray) -> np.ndarray:
@@ -19,14 +20,35 @@ def loop_senones(model: AcousticModel, detours: np.ndarray) -> np.ndarray:
     return model.phones.senones.ravel()[detours.argmin(axis=1)]
 
 
-def search_costs(model: AcousticModel, costs: np.ndarray, detours: np.ndarray, allowance: int, out: np.ndarray) -> None:
-    """Fill `out` `(frames, senones)` with costs above each frame's lowest, plus a state's detour beyond `allowance`.
+def search_steps(model: AcousticModel, detours: np.ndarray, stride: int) -> np.ndarray:
+    """The frames that bound the search's steps, `(steps + 1,)`: the loop's phones, in parts of about `stride` frames.
+
+    Words can only meet at these frames. Steps of a fixed length would often miss the true place, which costs errors.
+    """
+    phones = detours.argmin(axis=1) // model.phones.senones.shape[1]
+    edges = np.flatnonzero(np.diff(phones, prepend=-1, append=-1))
+    reached = np.append(0, np.cumsum(np.maximum((np.diff(edges) + stride // 2) // stride, 1)))
+    return (np.interp(np.arange(reached[-1] + 1), reached, edges) + 1e-6).astype(np.int64)
+
+
+def step_transitions(model: AcousticModel, stride: int) -> np.ndarray:
+    """Transition weights `(matrices, states, states + 1)`. Long steps may skip a state, so that short phones fit."""
+    single = np.exp(model.log_transitions)
+    longer = sum(weight * np.eye(*single.shape[1:], ahead) for ahead, weight in enumerate(_STAY_ADVANCE_SKIP))
+    return single if stride == 1 else np.broadcast_to(longer, single.shape)
+
+
+def search_costs(
+    model: AcousticModel, costs: np.ndarray, detours: np.ndarray, allowance: int, bounds: np.ndarray, out: np.ndarray
+) -> None:
+    """Fill `out` `(steps, senones)` with the costs between `bounds`, plus a state's detour beyond `allowance`.
 
     PocketSphinx's own look-ahead sees five frames; this one sees the whole utterance. It steers the search only: the
     lattice is then rescored with the plain costs.
     """
-    penalties = np.ascontiguousarray(np.clip(detours - allowance, 0, _MOST_COST).T, np.int16)
-    _penalise(costs, costs.min(axis=0), penalties, model.phones.senone_state, out)
+    least = np.minimum.reduceat(detours[: bounds[-1]], bounds[:-1])
+    penalties = np.ascontiguousarray(np.clip(least - allowance, 0, _MOST_COST).T, np.int16)
+    _penalise(costs, costs.min(axis=0), penalties, model.phones.senone_state, bounds, out)
 
 
 @numba.njit(cache=True)
@@ -55,9 +77,13 @@ def _detours(costs: np.ndarray, states: int) -> np.ndarray:
 
 
 @numba.njit(cache=True)
-def _penalise(costs: np.ndarray, lowest: np.ndarray, penalties: np.ndarray, state: np.ndarray, out: np.ndarray) -> None:
-    senones, frames = costs.shape
-    for first in range(0, senones, 32):  # 32 senones fill a cache line of the result
-        for t in range(frames):
-            for senone in range(first, min(first + 32, senones)):
-                out[t, senone] = min(costs[senone, t] - lowest[t] + penalties[state[senone], t], _MOST_COST)
+def _penalise(
+    costs: np.ndarray, lowest: np.ndarray, penalties: np.ndarray, state: np.ndarray, bounds: np.ndarray, out: np.ndarray
+) -> None:
+    for first in range(0, len(costs), 32):  # 32 senones fill a cache line of the result
+        for step in range(len(out)):
+            for senone in range(first, min(first + 32, len(costs))):
+                total = np.int64(penalties[state[senone], step])
+                for t in range(bounds[step], bounds[step + 1]):
+                    total += costs[senone, t] - lowest[t]
+                out[step, senone] = min(total, _MOST_COST)

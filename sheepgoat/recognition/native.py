@@ -20,6 +20,7 @@ from typing import Any
 import numpy as np
 
 from sheepgoat.errors import SheepgoatError
+from sheepgoat.recognition.binary import write_array
 
 # Importing the package would load its microphone library, which nothing here needs.
 PACKAGE = Path(str(distribution("pocketsphinx").locate_file("pocketsphinx")))
@@ -73,12 +74,14 @@ def _dictionary_file(entries: Iterable[str]) -> Iterator[str]:
 
 
 class Search:
-    """One PocketSphinx decoder, from its own parameters and a dictionary's lines. Not for two threads at once."""
+    """One PocketSphinx decoder, from its parameters, transition matrices and a dictionary's lines. Not thread-safe."""
 
-    def __init__(self, settings: Mapping[str, object], entries: Iterable[str] = ()) -> None:
+    def __init__(self, settings: Mapping[str, object], transitions: np.ndarray, entries: Iterable[str] = ()) -> None:
         self._c = library()
-        with _dictionary_file(entries) as dictionary:
-            text = json.dumps({**settings, "dict": dictionary, "loglevel": "FATAL"}, default=str, ensure_ascii=False)
+        with _dictionary_file(entries) as dictionary, tempfile.NamedTemporaryFile() as matrices:
+            write_array(Path(matrices.name), transitions)
+            given = {"dict": dictionary, "tmat": matrices.name, "loglevel": "FATAL"}
+            text = json.dumps({**settings, **given}, default=str, ensure_ascii=False)
             config = self._c.ps_config_parse_json(None, text.encode())
             self._decoder = self._c.ps_init(config)
             self._c.ps_config_free(config)
@@ -115,7 +118,7 @@ class Search:
         self._c.fclose(file)
 
     def lattice(self) -> str | None:
-        """The last search's word lattice in Sphinx's text format, or `None` where no word ended."""
+        """The last search's word lattice in Sphinx's text format, or `None` where PocketSphinx builds none."""
         if not (lattice := self._c.ps_get_lattice(self._decoder)):
             return None
         with tempfile.NamedTemporaryFile("r", encoding="utf-8") as file:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
 from importlib.metadata import version
 from pathlib import Path
@@ -17,29 +17,31 @@ from sheepgoat.recognition.decoding import Decoding
 from sheepgoat.recognition.dictionary import Dictionary, spelling
 from sheepgoat.recognition.expansion import Expander, WordGraph, parse_word_graph
 from sheepgoat.recognition.lattice import Lattice
-from sheepgoat.recognition.lookahead import loop_senones, phone_loop, search_costs
+from sheepgoat.recognition.lookahead import loop_senones, phone_loop, search_costs, search_steps, step_transitions
 from sheepgoat.recognition.model import load_model
 from sheepgoat.recognition.native import BUNDLED, Search
 from sheepgoat.recognition.rescoring import rescore
 from sheepgoat.recognition.senones import Scorer
 
-REVISION = "1"
+REVISION = "2"
 """Raise this with any change to what a pass gives: it is part of every cache key."""
 LATTICE_BEAM = 200.0
 ARCS_PER_FRAME = 12
+LATTICE_ATTEMPTS = 3
 
 
 @dataclass(frozen=True)
 class SearchSettings:
-    """PocketSphinx's own parameters, and the look-ahead's allowance in Sphinx's steps."""
+    """PocketSphinx's own parameters, the look-ahead's allowance in Sphinx's steps, and the search's steps a second."""
 
     parameters: dict[str, Any]
     allowance: int
+    rate: int
 
 
 SEARCHES = {
-    "fast": SearchSettings({"maxhmmpf": 3000, "maxwpf": 20}, 250),
-    "wide": SearchSettings({"maxhmmpf": 10000}, 500),
+    "fast": SearchSettings({"maxhmmpf": 3000, "maxwpf": 15}, 250, 50),
+    "wide": SearchSettings({"maxhmmpf": 10000}, 500, 100),
 }
 
 
@@ -54,6 +56,7 @@ class Recognizer:
         self.search = search
         self.model = load_model(hmm)
         self.scorer = Scorer(self.model)
+        self._stride = max(1, round(self.model.front_end.frate / SEARCHES[search].rate))
         self.dictionary = Dictionary(Path(dictionary or BUNDLED / "cmudict-en-us.dict"), self.model)
         self.lm = Path(lm or BUNDLED / "en-us.lm.bin")
         if not self.lm.is_file():
@@ -85,11 +88,7 @@ class Recognizer:
         costs = (scorer or self.scorer)(cepstra)
         detours = phone_loop(self.model, costs)
         search = self._search if words is None else self._limited_to(words)
-        text = None
-        if (cepstra[:, 0] >= 0).any():
-            self._run(search, costs, detours, SEARCHES[self.search].allowance)
-            text = search.lattice()
-        graph = parse_word_graph(text) if text else WordGraph(["<s>"], np.zeros(1, int), np.zeros((0, 3), int))
+        graph = self._word_graph(search, costs, detours) if (cepstra[:, 0] >= 0).any() else WordGraph.of_path([])
         lattice = self._expander(graph, len(cepstra)).pruned(LATTICE_BEAM, ARCS_PER_FRAME * len(cepstra))
         return self._decoding(lattice, costs, loop_senones(self.model, detours))
 
@@ -100,28 +99,39 @@ class Recognizer:
     def phones(self, cepstra: np.ndarray, scorer: Scorer | None = None) -> list[TimedWord]:
         """Phone recognition, silence and noise included; with the bundled model, under its phone language model."""
         costs = (scorer or self.scorer)(cepstra)
-        self._run(self._phone_search, costs, phone_loop(self.model, costs), 2**14)
+        self._run(self._phone_search, costs, phone_loop(self.model, costs), 2**14, np.arange(len(cepstra) + 1))
         rate = self.model.front_end.frate
         return [
             TimedWord(name, first / rate, (end - first) / rate) for name, first, end in self._phone_search.segments()
         ]
 
-    def _run(self, search: Search, costs: np.ndarray, detours: np.ndarray, allowance: int) -> None:
-        senones, frames = costs.shape
-        search.run(frames, senones, partial(search_costs, self.model, costs, detours, allowance))
+    def _word_graph(self, search: Search, costs: np.ndarray, detours: np.ndarray) -> WordGraph:
+        """PocketSphinx builds no lattice if the sentence ends before the last step; the search is then cut there."""
+        bounds = search_steps(self.model, detours, self._stride)
+        for _ in range(LATTICE_ATTEMPTS):
+            self._run(search, costs, detours, SEARCHES[self.search].allowance, bounds)
+            text, path = search.lattice(), search.segments()
+            if text or not path:
+                break
+            bounds = bounds[: min(path[-1][2] + 1, len(bounds) - 1)]
+        graph = parse_word_graph(text) if text else WordGraph.of_path(path)
+        return replace(graph, firsts=bounds[graph.firsts])
+
+    def _run(self, search: Search, costs: np.ndarray, detours: np.ndarray, allowance: int, bounds: np.ndarray) -> None:
+        search.run(len(bounds) - 1, len(costs), partial(search_costs, self.model, costs, detours, allowance, bounds))
 
     def _decoding(self, lattice: Lattice, costs: np.ndarray, loop: np.ndarray) -> Decoding:
         lattice, paths = rescore(lattice, self.model, self.dictionary, costs)
         senones = paths.senones[paths.rows(lattice.best_tokens())]
         return Decoding(lattice, senones.astype(np.int16), loop.astype(np.int16), paths.phones)
 
-    def _new_search(self, entries: Iterable[str] = (), **settings: object) -> Search:
+    def _new_search(self, stride: int, entries: Iterable[str] = (), **settings: object) -> Search:
         # With scores from outside, PocketSphinx cannot go back to a frame, as its look-ahead and flat pass would.
         fixed = {"hmm": self.model.folder, "fwdflat": False, "bestpath": False, "pl_window": 0}
-        return Search(fixed | settings, self.dictionary.lines(entries))
+        return Search(fixed | settings, step_transitions(self.model, stride), self.dictionary.lines(entries))
 
     def _word_search(self) -> Search:
-        return self._new_search(self.dictionary, lm=self.lm, **SEARCHES[self.search].parameters)
+        return self._new_search(self._stride, self.dictionary, lm=self.lm, **SEARCHES[self.search].parameters)
 
     @cached_property
     def _search(self) -> Search:
@@ -139,7 +149,7 @@ class Recognizer:
 
     @cached_property
     def _phone_search(self) -> Search:
-        search = self._new_search(allphone_ci=True, lw=2.0, beam=1e-20, pbeam=1e-10)
+        search = self._new_search(1, allphone_ci=True, lw=2.0, beam=1e-20, pbeam=1e-10)
         search.use_phone_loop(BUNDLED / "en-us-phone.lm.bin" if self.model.name == "en-us" else None)
         return search
 

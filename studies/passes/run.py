@@ -22,10 +22,10 @@ from studies.speech import CONDITIONS, before_and_after, count_errors, listen, r
 SEARCH_TABLE, PASS_TABLE = (Path(__file__).parent / "tables" / name for name in ("searches.csv", "second-passes.csv"))
 TEXT = ["condition", "speaker", "kind"]
 CURVE = {
-    "tight": SearchSettings({"maxhmmpf": 2000, "maxwpf": 15, "pbeam": 1e-40, "lpbeam": 1e-35}, 200),
+    "tight": SearchSettings({"maxhmmpf": 2000, "maxwpf": 10, "pbeam": 1e-40, "lpbeam": 1e-35}, 200, 50),
     "fast": SEARCHES["fast"],
-    "medium": SearchSettings({"maxhmmpf": 6000, "maxwpf": 40}, 250),
-    "steered": SearchSettings({"maxhmmpf": 10000}, 170),
+    "every frame": replace(SEARCHES["fast"], rate=100),
+    "medium": SearchSettings({"maxhmmpf": 6000, "maxwpf": 40}, 250, 50),
     "wide": SEARCHES["wide"],
 }
 SEARCH_SPEAKERS, SEARCH_SECONDS = 12, 10
@@ -86,7 +86,7 @@ def searches(table):
     boot = Bootstrap(fast["speaker"].to_numpy(str))
     for name, rows in table.groupby("kind", sort=False):
         more = 100 * ratio(boot.total(rows["errors"].to_numpy() - fast["errors"].to_numpy()), boot.total(fast["words"]))
-        settings = {**CURVE[name].parameters, "allowance": CURVE[name].allowance}
+        settings = {**CURVE[name].parameters, "allowance": CURVE[name].allowance, "rate": CURVE[name].rate}
         yield {
             "Search": name,
             "Settings": ", ".join(f"{key} {value}" for key, value in settings.items()),

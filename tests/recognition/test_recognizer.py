@@ -1,7 +1,10 @@
+from itertools import count
+
 import numpy as np
 import pytest
 
 from sheepgoat.errors import SheepgoatError
+from sheepgoat.recognition.native import Search
 from sheepgoat.recognition.recognizer import Recognizer, shared_recognizer
 from sheepgoat.scoring.align import score_text
 
@@ -40,6 +43,16 @@ def test_rescoring_with_the_same_model_changes_nothing(recognizer, passes):
 def test_a_limited_search_knows_only_its_words(recognizer, passes):
     found = set(spoken(recognizer.decode(passes.speech[0].unwarped, words=["stone", "wall", "the(2)"])))
     assert {"stone", "wall"} <= found <= {"stone", "wall", "the"}
+
+
+@pytest.mark.parametrize("failures", [1, 99])
+def test_the_words_are_kept_where_pocketsphinx_builds_no_lattice(recognizer, passes, monkeypatch, failures):
+    whole, tries, lattice = spoken(passes.first(0)), count(1), Search.lattice
+    monkeypatch.setattr(Search, "lattice", lambda search: lattice(search) if next(tries) > failures else None)
+    decoding = recognizer.decode(passes.speech[0].unwarped)
+    assert score_text(" ".join(whole), spoken(decoding)).errors <= len(whole) / 2
+    assert len(decoding.senones) == len(passes.speech[0].unwarped)
+    assert (min(decoding.confidences) < 0.9) == (failures == 1)
 
 
 @pytest.mark.parametrize("samples", [0, 1, 300, 16_000])
