@@ -28,15 +28,16 @@ def readers(corpora, condition, *, development):
     return [one for one in drawn if one.utterances[0].audio.parts[-4].startswith("dev-") == development]
 
 
+def adult_ids(corpora):
+    ages = (read_keyed(corpora / "speechocean762" / part / "spk2age") for part in ("train", "test"))
+    return {name for part in ages for name, (_, age) in part.items() if int(age) >= 18}
+
+
 def adult_learners(corpora):
     """speechocean762's adults, in a fixed shuffle."""
-    folder = corpora / "speechocean762"
-    ages = {
-        name: int(age) for part in ("train", "test") for name, (_, age) in read_keyed(folder / part / "spk2age").items()
-    }
-    speakers = read_corpus(folder).speakers
+    speakers, adults = read_corpus(corpora / "speechocean762").speakers, adult_ids(corpora)
     order = np.random.default_rng(0).permutation(len(speakers))
-    return [speakers[index] for turn in range(4) for index in order[turn::4] if ages[speakers[index].id] >= 18]
+    return [speakers[index] for turn in range(4) for index in order[turn::4] if speakers[index].id in adults]
 
 
 def listen(corpora, speaker, condition, seconds, uncounted=0):
@@ -48,8 +49,7 @@ def listen(corpora, speaker, condition, seconds, uncounted=0):
             pieces = read_speech(utterance, recognizer.model.front_end, sound)
             speech += pieces
             seconds -= sum(piece.seconds for piece in pieces) * (number >= uncounted)
-    references = {utterance.id: utterance.text for utterance in speaker.utterances}
-    return Passes(recognizer, speaker.id, speech, Cache(default_folder()), references)
+    return Passes(recognizer, speaker.id, speech, Cache(default_folder()), speaker.references)
 
 
 def count_errors(passes, decodings):

@@ -1,6 +1,6 @@
 """A speaker's audio, as pieces short enough to decode."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -9,7 +9,8 @@ import numpy as np
 from sheepgoat.corpus.audio import read_audio
 from sheepgoat.corpus.conditions import Condition
 from sheepgoat.corpus.pauses import cut_at_pauses, cut_samples
-from sheepgoat.corpus.records import Utterance
+from sheepgoat.corpus.records import Speaker, Utterance
+from sheepgoat.errors import SheepgoatError
 from sheepgoat.recognition.frontend import FrontEnd
 
 MAX_PIECE_SECONDS = 36.0
@@ -59,6 +60,21 @@ def read_speech(
     pieces = cut_at_pauses(utterance, max_seconds=MAX_PIECE_SECONDS)
     sources = [(piece.start - utterance.start, partial(samples, piece)) for piece in pieces]
     return _pieces(utterance.id, sources, front_end, listener)
+
+
+def readable_speech(
+    speaker: Speaker,
+    front_end: FrontEnd,
+    unreadable: dict[str, str],
+    condition: Condition | None = None,
+    listener: Listener | None = None,
+) -> Iterator[list[Speech]]:
+    """Each utterance's pieces, read when asked for. Why one cannot be read is noted in `unreadable`, by its id."""
+    for utterance in speaker.utterances:
+        try:
+            yield read_speech(utterance, front_end, condition, listener)
+        except SheepgoatError as error:
+            unreadable[utterance.id] = str(error)
 
 
 def speech_from_samples(

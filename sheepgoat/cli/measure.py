@@ -6,14 +6,13 @@ from typing import Annotated
 
 import typer
 
-from sheepgoat.cli.output import Format, FormatOption, emit, printable
+from sheepgoat.cli.output import Format, FormatOption, emit
 from sheepgoat.cli.recognition import AllowCommands, Bank, Dict, Hmm, Jobs, Lm, PhoneLoopFirst, Search
 
 EXAMPLE = """
 sheepgoat measure LibriSpeech/dev-clean --out runs/dev --max-seconds 100
 sheepgoat measure calls.csv --out runs/calls --method mllr --method best --condition telephone
 """
-SKIPPED_SHOWN = 20
 
 
 def measure(
@@ -65,6 +64,7 @@ def measure(
     """Measure each speaker's gain from adaptation, and their features."""
     from sheepgoat.predictor.listening import System
     from sheepgoat.predictor.measure import measure
+    from sheepgoat.predictor.problems import warn_of
     from sheepgoat.predictor.summary import summarize
 
     run = measure(
@@ -95,8 +95,7 @@ def measure(
     emit(summarize(run), format)
     log = logging.getLogger(__name__)
     if run.skipped is not None and len(run.skipped):
-        for row in run.skipped.head(SKIPPED_SHOWN).itertuples():
-            log.warning("%s", printable(": ".join(filter(None, [row.utterance or row.speaker, row.reason]))))
+        warn_of(": ".join(filter(None, [row.utterance or row.speaker, row.reason])) for row in run.skipped.itertuples())
         log.warning("%d skipped in whole or in part; all are listed in %s", len(run.skipped), out / "skipped.csv")
     if "note" in run.speakers and (noted := int((run.speakers["note"] != "").sum())):
         log.warning("%d rows have a note, such as a transform that backed off; see %s", noted, out / "speakers.csv")

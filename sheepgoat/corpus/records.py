@@ -44,6 +44,11 @@ class Speaker:
     corpus: str
     utterances: tuple[Utterance, ...]
 
+    @property
+    def references(self) -> dict[str, str]:
+        """The text of each utterance that has one, by id."""
+        return {utterance.id: utterance.text for utterance in self.utterances if utterance.text is not None}
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -51,6 +56,9 @@ class Problem:
 
     place: str
     message: str
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.message}"
 
 
 @dataclass(frozen=True)

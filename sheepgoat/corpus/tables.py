@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import warnings
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing
@@ -72,10 +73,13 @@ def read_table(
             na_values={name: [] if name in text_columns else _MISSING for name in header.names},
             skip_blank_lines=False,
             skipinitialspace=True,
-            low_memory=False,
         ).set_axis(pd.Index(lines, dtype=int))
 
-    frame = parse(text_columns)
+    with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+        frame = parse(text_columns)
+    # A long table is parsed in blocks, which takes much less time and memory, but blocks may disagree on a type.
+    if mixed := [name for name in frame if pd.api.types.infer_dtype(frame[name]).startswith("mixed")]:
+        frame = parse([*text_columns, *mixed])
     others = [name for name in frame if name not in text_columns]
     worded = [name for name in others if pd.api.types.infer_dtype(frame[name]) == "string"]
     with_commas = [name for name in worded if _all_match(frame[name], _DECIMAL_COMMA)]
@@ -83,8 +87,10 @@ def read_table(
         _check_decimal_commas(parse(header.names)[others], with_commas, path, header.separator)
     for name in frame:
         if name in text_columns:
-            cells = [_unquote(cell.strip()) for cell in frame[name].tolist()]
-            frame[name] = pd.Series(list(map(composed, cells)) if name == "speaker" else cells, frame.index, str)
+            which, distinct = pd.factorize(frame[name])
+            cells = [_unquote(cell.strip()) for cell in distinct.tolist()]
+            texts = pd.Series(list(map(composed, cells)) if name == "speaker" else cells, dtype=str)
+            frame[name] = texts.take(which).set_axis(frame.index)
         elif name in with_commas:
             frame[name] = frame[name].str.replace(f"[.{_SPACES}]", "", regex=True).str.replace(",", ".").astype(float)
         elif name in worded:
@@ -159,9 +165,10 @@ def _rows(path: Path, header: _Header, quoted: bool) -> Iterator[tuple[int, str]
     """Each row that is neither empty nor the header again, as CSV with one cell for each column, and its line."""
     separator, width = header.separator, len(header.names)
     lines = islice(raw_lines(path), header.line - 1, None)
+    empty = re.compile(rf'(?:[\s{separator}]|"")*+')
     heading, following = next(lines)[1], (line for _, line in lines)
     for number, line in lines:
-        if line == heading or not line.replace(separator, "").replace('""', "").strip():
+        if line == heading or empty.fullmatch(line):
             continue
         if '"' not in line and line.count(separator) == width - 1:
             yield number, line

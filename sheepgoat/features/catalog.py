@@ -25,23 +25,26 @@ from sheepgoat.features.declaration import Feature, Level, Stage
 
 USER_PREFIX = "user_"
 
-FAMILIES: dict[str, tuple[Feature, ...]] = {
-    "amount": amount.FEATURES,
-    "confidence": confidence.FEATURES,
-    "rate": rate.FEATURES,
-    "f0": f0.FEATURES,
-    "energy": energy.FEATURES,
-    "channel": channel.FEATURES,
-    "change": change.FEATURES,
-    "warp": warp.FEATURES,
-    "transform": transform.FEATURES,
-    "lattice": lattice.FEATURES,
-    "loop": loop.FEATURES,
-    "rescoring": rescoring.FEATURES,
-    "probe": probe.FEATURES,
-    "context": context.FEATURES,
-    "word": word.FEATURES,
+_TABLE = {
+    "amount": (amount.FEATURES, "the amount of speech"),
+    "confidence": (confidence.FEATURES, "word confidence"),
+    "rate": (rate.FEATURES, "speaking rate"),
+    "f0": (f0.FEATURES, "pitch"),
+    "energy": (energy.FEATURES, "loudness"),
+    "channel": (channel.FEATURES, "the channel"),
+    "change": (change.FEATURES, "what the second pass changed"),
+    "warp": (warp.FEATURES, "vocal-tract length"),
+    "transform": (transform.FEATURES, "the transform's fit"),
+    "lattice": (lattice.FEATURES, "the word lattice"),
+    "loop": (loop.FEATURES, "phone recognition"),
+    "rescoring": (rescoring.FEATURES, "durations and pauses"),
+    "probe": (probe.FEATURES, "a trial rescoring"),
+    "context": (context.FEATURES, "the speaker's other speech"),
+    "word": (word.FEATURES, "the word itself"),
 }
+"""Each family's features, and what a decision's reason calls it."""
+
+FAMILIES: dict[str, tuple[Feature, ...]] = {family: features for family, (features, _) in _TABLE.items()}
 
 _DECLARED = {feature.name: (family, feature) for family, features in FAMILIES.items() for feature in features}
 
@@ -67,6 +70,11 @@ def speaker_level() -> list[str]:
 def family_of(name: str) -> str:
     """The family of a feature; `user` for the user's own."""
     return _look_up(name)[0]
+
+
+def subject_of(name: str) -> str:
+    """What a feature is about, in plain words."""
+    return _TABLE[_DECLARED[name][0]][1] if name in _DECLARED else "your own data"
 
 
 def describe(name: str) -> Feature:

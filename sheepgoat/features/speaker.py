@@ -3,7 +3,7 @@
 A feature that the input cannot give is absent from the result.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from sheepgoat.features import amount, change, channel, confidence, context, energy, f0, rate, word
 from sheepgoat.features.declaration import known
@@ -35,9 +35,9 @@ def speaker_features(heard: Sequence[Heard]) -> dict[str, float]:
     return {name: value for measure in _MEASURES for name, value in measure(ordered).items()}
 
 
-def utterance_features(heard: Sequence[Heard]) -> list[dict[str, float]]:
-    """A row for each of one speaker's utterances, in the order given."""
-    speaker = speaker_features(heard)
+def utterance_features(heard: Sequence[Heard], speaker: Mapping[str, float] | None = None) -> list[dict[str, float]]:
+    """A row for each of one speaker's utterances, in the order given. `speaker` is `speaker_features`, if at hand."""
+    speaker = speaker_features(heard) if speaker is None else speaker
     rows = [speaker_features([one]) for one in heard]
     return [row | context.measure(row, speaker) | known(one.extra) for one, row in zip(heard, rows, strict=True)]
 

@@ -1,6 +1,5 @@
 """The pipeline over a whole corpus: speakers in parallel, and a budget shared among them."""
 
-import logging
 import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import fields, replace
@@ -17,10 +16,9 @@ from sheepgoat.predictor.decisions import decide_table
 from sheepgoat.predictor.first_pass import FirstPass
 from sheepgoat.predictor.pipeline import Pipeline, Transcription, only_speaker
 from sheepgoat.predictor.policy import Decision
+from sheepgoat.predictor.problems import warn_of
 from sheepgoat.predictor.saved import save, saved_features, saving
 from sheepgoat.predictor.speakers import Outcome, gather, speakers_of
-
-_log = logging.getLogger(__name__)
 
 
 def read_speakers(source: str | PathLike[str] | Corpus, allow_commands: bool) -> list[Speaker]:
@@ -62,8 +60,7 @@ def score_audio(
         return score_speakers(pipeline, speakers, jobs=jobs, progress=progress)
     pipeline = saving(folder, pipeline)
     first = pipeline.first_pass(speakers[0])
-    for name, problem in first.unreadable.items():
-        _log.warning("%s: %s", name, problem)
+    warn_of(f"{name}: {problem}" for name, problem in first.unreadable.items())
     rows = pipeline.features(first)
     table = decide_rows(pipeline, rows)
     save(folder, pipeline, speakers[0], first, rows, table["method"][0])

@@ -33,6 +33,12 @@ def refuse(frame: pd.DataFrame, wrong: np.ndarray, name: str, wanted: str) -> No
         raise SheepgoatError(f"row {row + 1}{who}: {name} is {found}, which is not {wanted}")
 
 
+def require_speakers(frame: pd.DataFrame) -> None:
+    """Refuse a row whose `speaker` is empty, such as a spreadsheet's row of totals."""
+    if "speaker" in frame:
+        refuse(frame, (frame["speaker"].isna() | (frame["speaker"] == "")).to_numpy(), "speaker", "an id")
+
+
 def setting_text(value: object) -> str:
     """A setting spelled one way, whatever type a table gave it; empty if it is unknown."""
     if value is None or pd.isna(value):

@@ -21,12 +21,12 @@ from sheepgoat.features.contours import Contours
 from sheepgoat.features.evidence import Heard
 from sheepgoat.features.speaker import speaker_features, within_reach
 from sheepgoat.features.stretches import Stretch, stretches
+from sheepgoat.predictor.problems import warn_of
 from sheepgoat.predictor.user_columns import read_user_columns
 
 Source = str | PathLike[str]
 
 EXTERNAL = "external"
-_PROBLEMS_SHOWN = 10
 
 _log = logging.getLogger(__name__)
 
@@ -106,13 +106,6 @@ def hypothesis_features(
 
 def ids_of(passes: Iterable[Hypotheses]) -> set[str]:
     return {track.id for hypotheses in passes for track in hypotheses.words}
-
-
-def warn_of(problems: Collection[Problem]) -> None:
-    for problem in list(problems)[:_PROBLEMS_SHOWN]:
-        _log.warning("%s: %s", problem.place, problem.message)
-    if len(problems) > _PROBLEMS_SHOWN:
-        _log.warning("and %d more problems", len(problems) - _PROBLEMS_SHOWN)
 
 
 def _corpus(

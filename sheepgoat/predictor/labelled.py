@@ -11,7 +11,7 @@ import pandas as pd
 from sheepgoat.errors import SheepgoatError
 from sheepgoat.features.catalog import FAMILIES, USER_PREFIX, describe, family_of, is_feature, usable
 from sheepgoat.models.examples import as_examples
-from sheepgoat.predictor.columns import numbers, refuse, setting_values
+from sheepgoat.predictor.columns import numbers, refuse, require_speakers, setting_values
 from sheepgoat.predictor.gate import STAGES, SYSTEM
 from sheepgoat.predictor.runs import CELL, KEY, Run, load_runs
 
@@ -33,7 +33,7 @@ def checked(table: pd.DataFrame, counts: list[str]) -> pd.DataFrame:
     """The table's labelled rows, each with a speaker, a `corpus`, every one of `counts`, and numbers for features."""
     if missing := [name for name in ("speaker", *counts) if name not in table]:
         raise SheepgoatError(f"the table has no column {', '.join(missing)}, so there is nothing to learn or judge by")
-    refuse(table, (table["speaker"].isna() | (table["speaker"] == "")).to_numpy(), "speaker", "an id")
+    require_speakers(table)
     names = [name for name in table if is_feature(name) or name in (*counts, "words", "gain_se")]
     values = pd.DataFrame(numbers(table, names), table.index, names)
     labelled = values[counts].notna().any(axis=1)

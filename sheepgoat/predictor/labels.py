@@ -32,8 +32,9 @@ def label_speaker(
     """
     heard = sorted(heard, key=lambda one: one.id)
     counted = references.keys() if scored is None else references.keys() & set(scored)
+    features = speaker_features(heard) if features is None else features
     utterances, words = [], []
-    for one, own in zip(heard, utterance_features(heard), strict=True):
+    for one, own in zip(heard, utterance_features(heard, features), strict=True):
         if one.id not in counted or one.after is None:
             continue
         first, second = [word.word for word in one.first], [word.word for word in one.second]
@@ -48,7 +49,6 @@ def label_speaker(
         ]
     labels, noise = _labels(utterances)
     settings = {name: value for name, value in extra.items() if name != "note" and not is_feature(name)}
-    features = speaker_features(heard) if features is None else features
     row = {**key, **labels, **settings, **noise, "note": "", **features, **extra}
     name = _transcript_name(key)
     transcripts = {

@@ -1,16 +1,16 @@
 """Reading a speaker's audio for the two passes, leaving out what cannot be read."""
 
+import math
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
 from sheepgoat.adaptation.passes import Passes
 from sheepgoat.adaptation.setting import Adaptation
-from sheepgoat.adaptation.speech import Speech, read_speech
+from sheepgoat.adaptation.speech import Speech, readable_speech
 from sheepgoat.corpus.cache import Cache
 from sheepgoat.corpus.conditions import Condition
 from sheepgoat.corpus.records import Speaker
-from sheepgoat.errors import SheepgoatError
 from sheepgoat.features.catalog import FAMILIES
 from sheepgoat.features.observer import Ear, Observer
 from sheepgoat.recognition.recognizer import Recognizer, shared_recognizer
@@ -44,21 +44,22 @@ def listen(
     speaker: Speaker,
     system: System,
     *,
-    cache: Cache,
+    cache: Cache | None = None,
     condition: Condition | None = None,
     families: Collection[str] = tuple(FAMILIES),
     references: dict[str, str] | None = None,
+    max_seconds: float | None = None,
 ) -> tuple[Observer, dict[str, str]]:
     """An observer of the speaker's passes, and for each utterance that could not be read, why."""
     recognizer, ear = system.load(), Ear(families)
     speech: list[Speech] = []
-    unreadable = {}
-    for utterance in speaker.utterances:
-        try:
-            speech += read_speech(utterance, recognizer.model.front_end, condition, ear)
-        except SheepgoatError as error:
-            unreadable[utterance.id] = str(error)
-    passes = Passes(recognizer, speaker.id, speech, cache, references or {}, system.phone_loop_first)
+    unreadable: dict[str, str] = {}
+    left = max_seconds or math.inf
+    for pieces in readable_speech(speaker, recognizer.model.front_end, unreadable, condition, ear):
+        speech += pieces
+        if (left := left - sum(piece.seconds for piece in pieces)) <= 0:
+            break
+    passes = Passes(recognizer, speaker.id, speech, cache or Cache(None), references or {}, system.phone_loop_first)
     return Observer(passes, ear), unreadable
 
 

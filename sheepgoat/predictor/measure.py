@@ -126,8 +126,7 @@ def measure(
 
 
 def _measure_speaker(job: _Job) -> Part:
-    speaker = job.speaker
-    references = {utterance.id: utterance.text for utterance in speaker.utterances if utterance.text is not None}
+    speaker, references = job.speaker, job.speaker.references
     observer, unreadable = listen(speaker, job.system, cache=job.cache, condition=job.condition, references=references)
     part = Part()
     for adaptation in job.adaptations if observer.passes.speech else ():

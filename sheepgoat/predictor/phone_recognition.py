@@ -8,10 +8,9 @@ from itertools import islice
 
 from sheepgoat.adaptation.passes import Passes
 from sheepgoat.adaptation.setting import Adaptation
-from sheepgoat.adaptation.speech import Speech, read_speech
+from sheepgoat.adaptation.speech import Speech, readable_speech
 from sheepgoat.corpus.cache import Cache
 from sheepgoat.corpus.records import Speaker
-from sheepgoat.errors import SheepgoatError
 from sheepgoat.features.formants import formants
 from sheepgoat.predictor.listening import System
 from sheepgoat.recognition.alignment import align_words
@@ -37,9 +36,9 @@ class Job:
 def recognize_speaker(job: Job) -> dict[str, list[tuple]]:
     """The speaker's rows of `counts`, `vowels` and `skipped`, less their corpus and speaker."""
     recognizer = job.system.load()
-    texts = {one.id: one.text for one in job.speaker.utterances if one.text is not None}
+    texts = job.speaker.references
     skipped: dict[str, str] = {}
-    readable = _readable(recognizer, job.speaker, skipped)
+    readable = readable_speech(job.speaker, recognizer.model.front_end, skipped)
     heard = islice(readable, job.adapt_utterances)
     speech = [piece for pieces in heard for piece in pieces]
     passes = Passes(recognizer, job.speaker.id, speech, job.cache, texts)
@@ -70,14 +69,6 @@ def recognize_speaker(job: Job) -> dict[str, list[tuple]]:
         "vowels": vowels,
         "skipped": sorted((skipped | passes.unused).items()),
     }
-
-
-def _readable(recognizer: Recognizer, speaker: Speaker, skipped: dict[str, str]) -> Iterator[list[Speech]]:
-    for utterance in speaker.utterances:
-        try:
-            yield read_speech(utterance, recognizer.model.front_end)
-        except SheepgoatError as error:
-            skipped[utterance.id] = str(error)
 
 
 def _reference(

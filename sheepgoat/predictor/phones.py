@@ -1,6 +1,5 @@
 """The phone-level analysis of adaptation, from a corpus or from the measurements of an earlier one."""
 
-import logging
 import os
 import re
 from collections.abc import Collection, Iterable, Sequence
@@ -21,14 +20,12 @@ from sheepgoat.errors import SheepgoatError
 from sheepgoat.predictor.listening import System, setting_columns
 from sheepgoat.predictor.phone_recognition import Job, recognize_speaker, spoken_phones
 from sheepgoat.predictor.phone_tables import COLUMNS, Description, PhoneTables, check_folder, holds_phones, load_phones
+from sheepgoat.predictor.problems import warn_of
 from sheepgoat.predictor.workers import Crash, compute
 from sheepgoat.reports.phone_classes import FIRST_LANGUAGES
 from sheepgoat.reports.phones import PhoneAnalysis
 
 Source = str | os.PathLike[str] | Corpus
-SKIPPED_SHOWN = 5
-
-_log = logging.getLogger(__name__)
 
 
 def phones(
@@ -114,7 +111,7 @@ def _measure(corpora: Sequence[Corpus], work: list[Job], jobs: int | None, progr
     if len({(job.speaker.corpus, job.speaker.id) for job in work}) < len(work):
         raise SheepgoatError("two corpora of the same name hold the same speaker; leave one out, or rename it")
     rows: dict[str, list[tuple]] = {name: [] for name in COLUMNS}
-    rows["skipped"] = [(c.name, "", "", f"{one.place}: {one.message}") for c in corpora for one in c.problems]
+    rows["skipped"] = [(c.name, "", "", str(one)) for c in corpora for one in c.problems]
     with closing(compute(recognize_speaker, work, jobs=jobs)) as results:
         console = Console(stderr=True)
         for index, found in track(results, "Phones", len(work), console=console, transient=True, disable=not progress):
@@ -127,8 +124,5 @@ def _measure(corpora: Sequence[Corpus], work: list[Job], jobs: int | None, progr
         raise SheepgoatError(
             f"no speaker can be analysed (--adapt-utterances sets how many are held out): {'; '.join(problems[:2])}"
         )
-    for problem in problems[:SKIPPED_SHOWN]:
-        _log.warning("%s", problem)
-    if len(problems) > SKIPPED_SHOWN:
-        _log.warning("and %d more; with --out, skipped.csv lists them all", len(problems) - SKIPPED_SHOWN)
+    warn_of(problems, "with --out, skipped.csv lists them all")
     return tables

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sheepgoat.errors import SheepgoatError
+from sheepgoat.features.catalog import subject_of
 from sheepgoat.models.forecaster import BASELINE, FORECASTS, Forecaster, unadaptable
 from sheepgoat.models.stored import Floats
 
@@ -81,14 +82,17 @@ def apply_policy(forecaster: Forecaster, values: Floats, guards: Floats, policy:
 
 
 def _cause(names: tuple[str, ...], code: int) -> str:
-    return f"{'high' if code % 2 else 'low'} {names[code // 2 - 1]}" if code > 1 else ""
+    if code < 2:
+        return ""
+    name = names[code // 2 - 1]
+    return f"{subject_of(name)} ({'high' if code % 2 else 'low'} {name})"
 
 
 def _in_words(forecaster: Forecaster, verdict: str, unfamiliar: bool, raising: str, lowering: str) -> str:
     if unfamiliar:
-        sign = f"very {raising}" if raising else "most features are missing"
-        return f"unlike the training data ({sign}), so the best constant policy applies: {verdict}"
+        sign = f"in {raising}" if raising else "(most features are missing)"
+        return f"unlike the training data {sign}, so the best constant policy applies: {verdict}"
     if forecaster.regressor == BASELINE:
         return f"no model beat the baseline in training, so the best constant policy applies: {verdict}"
-    causes = [f"{cause} {effect} the gain" for cause, effect in ((raising, "raises"), (lowering, "lowers")) if cause]
-    return f"{verdict}: {' and '.join(causes)}" if causes else verdict
+    causes = [f"{side} adapting: {cause}" for side, cause in (("for", raising), ("against", lowering)) if cause]
+    return "; ".join([verdict, *causes])

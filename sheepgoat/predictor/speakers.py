@@ -1,6 +1,5 @@
 """One task for each speaker, whose problems are reported while the rest goes on."""
 
-import logging
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -11,26 +10,24 @@ from rich.console import Console
 from rich.progress import track
 
 from sheepgoat.adaptation.passes import Passes
-from sheepgoat.adaptation.speech import Speech, read_speech
 from sheepgoat.corpus.layouts import read_corpus
 from sheepgoat.corpus.records import Corpus, Speaker
 from sheepgoat.errors import SheepgoatError
-from sheepgoat.predictor.listening import System
+from sheepgoat.predictor.listening import System, listen
+from sheepgoat.predictor.problems import warn_of
 from sheepgoat.predictor.workers import Crash, compute
 
-PROBLEMS_SHOWN = 20
+_CHECK = "`sheepgoat check` lists a corpus's problems"
 
 Result = TypeVar("Result")
 Outcome = tuple[Result | None, dict[str, str]]
 """A speaker's result, if any, and what went wrong, by utterance or speaker."""
-_log = logging.getLogger(__name__)
 
 
 def speakers_of(source: str | PathLike[str] | Corpus, allow_commands: bool) -> list[Speaker]:
     """A corpus's speakers, with paths that hold in any working folder."""
     corpus = source if isinstance(source, Corpus) else read_corpus(source, allow_commands=allow_commands)
-    for problem in corpus.problems:
-        _log.warning("%s: %s", problem.place, problem.message)
+    warn_of(corpus.problems, _CHECK)
     return [
         replace(one, utterances=tuple(replace(u, audio=u.audio and u.audio.absolute()) for u in one.utterances))
         for one in corpus.speakers
@@ -70,28 +67,13 @@ def gather(
             found[speaker] = result
     if not found:
         raise SheepgoatError(f"none of the audio can be read{''.join(f'; {first}' for first in problems[:1])}")
-    for problem in problems[:PROBLEMS_SHOWN]:
-        _log.warning("%s", problem)
-    if len(problems) > PROBLEMS_SHOWN:
-        _log.warning("and %d more; `sheepgoat check` lists a corpus's problems", len(problems) - PROBLEMS_SHOWN)
+    warn_of(problems, _CHECK)
     return found
 
 
 def _run(
     task: Callable[[Passes], Result], system: System, max_seconds: float | None, speaker: Speaker
 ) -> Outcome[Result]:
-    recognizer, unreadable, seconds = system.load(), {}, 0.0
-    speech: list[Speech] = []
-    for utterance in speaker.utterances:
-        if max_seconds is not None and seconds >= max_seconds:
-            break
-        try:
-            pieces = read_speech(utterance, recognizer.model.front_end)
-        except SheepgoatError as error:
-            unreadable[utterance.id] = str(error)
-            continue
-        speech += pieces
-        seconds += sum(piece.seconds for piece in pieces)
-    references = {utterance.id: utterance.text for utterance in speaker.utterances if utterance.text is not None}
-    passes = Passes(recognizer, speaker.id, speech, references=references, phone_loop_first=system.phone_loop_first)
-    return task(passes) if speech else None, unreadable | passes.unused
+    observer, unreadable = listen(speaker, system, families=(), references=speaker.references, max_seconds=max_seconds)
+    passes = observer.passes
+    return task(passes) if passes.speech else None, unreadable | passes.unused

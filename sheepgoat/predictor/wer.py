@@ -1,6 +1,5 @@
 """Word error rates of any recogniser's output."""
 
-import logging
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,12 +9,10 @@ from sheepgoat.corpus.hypotheses import read_hypotheses
 from sheepgoat.corpus.pairing import pair
 from sheepgoat.corpus.references import read_references
 from sheepgoat.errors import SheepgoatError
+from sheepgoat.predictor.problems import warn_of
 from sheepgoat.scoring.align import score_text
 
-log = logging.getLogger(__name__)
-
 _COUNTS = ["words", "errors", "substitutions", "deletions", "insertions"]
-_MAX_WARNINGS = 10
 
 
 @dataclass(frozen=True)
@@ -55,10 +52,8 @@ def wer(
     # No audio is opened here, so no command is run; allowing them only avoids a warning about each.
     corpus = read_references(reference, utt2spk=utt2spk, speaker_pattern=speaker_pattern, allow_commands=True)
     pairing = pair(corpus, read_hypotheses(hypothesis))
-    for problem in (*corpus.problems[:_MAX_WARNINGS], *pairing.problems):
-        log.warning("%s: %s", problem.place, problem.message)
-    if len(corpus.problems) > _MAX_WARNINGS:
-        log.warning("%s: %d more problems", reference, len(corpus.problems) - _MAX_WARNINGS)
+    warn_of(corpus.problems)
+    warn_of(pairing.problems)
     rows = []
     for utterance in corpus.utterances:
         heard = [word.word for word in pairing.words[utterance.id]]

@@ -1,7 +1,7 @@
 """Which phones MLLR helps in Mandarin-accented English, with read LibriSpeech as a control.
 
-    python studies/phones/run.py CORPORA     # decode, then analyse; CORPORA holds speechocean762/ and librispeech/
-    python studies/phones/run.py             # analyse the committed measurements again
+    python -m studies.phones.run CORPORA     # decode, then analyse; CORPORA holds speechocean762/ and librispeech/
+    python -m studies.phones.run             # analyse the committed measurements again
 
 The results are in tables/, and are discussed in docs/phones.md.
 """
@@ -17,13 +17,13 @@ from scipy import stats
 
 from sheepgoat.corpus.audio import audio_seconds
 from sheepgoat.corpus.layouts import read_corpus
-from sheepgoat.corpus.lines import read_keyed
 from sheepgoat.corpus.records import Corpus, Speaker
 from sheepgoat.corpus.tables import write_table
 from sheepgoat.predictor.phone_tables import load_phones
 from sheepgoat.predictor.phones import phones
 from sheepgoat.reports.phone_classes import FIRST_LANGUAGES
 from sheepgoat.reports.phones import change_by_speaker, errors_by_speaker
+from studies.speech import adult_ids
 
 TABLES = Path(__file__).parent / "tables"
 ACCENTED, CONTROL = "speechocean762", "librispeech"
@@ -35,9 +35,8 @@ LONGEST_ADAPTATION_SECONDS = 7
 
 
 def adults(root: Path) -> list[Speaker]:
-    folders = [root / ACCENTED / part for part in ("train", "test")]
-    ages = {speaker: int(age) for folder in folders for speaker, (_, age) in read_keyed(folder / "spk2age").items()}
-    return [speaker for folder in folders for speaker in read_corpus(folder).speakers if ages[speaker.id] >= 18]
+    ids = adult_ids(root)
+    return [one for part in ("train", "test") for one in read_corpus(root / ACCENTED / part).speakers if one.id in ids]
 
 
 def controls(root: Path) -> list[Speaker]:

@@ -106,3 +106,11 @@ def test_a_table_past_a_limit_is_refused(tmp_path, monkeypatch, limit, message):
     monkeypatch.setattr(tables, limit, 3)
     with pytest.raises(SheepgoatError, match=message):
         read(tmp_path, CLEAN)
+
+
+def test_the_last_row_of_a_long_table_has_a_say_in_a_columns_type(tmp_path):
+    rest, rows = ";0" * 600, 2_000  # more than the parser takes in one block
+    header = "speaker;gain;code;" + ";".join(f"c{number}" for number in range(600))
+    table = read(tmp_path, f"{header}\n" + f"a;1;007{rest}\n" * rows + f"b;2,5;x{rest}\n")
+    assert table["gain"].tolist() == [1] * rows + [2.5]
+    assert table["code"].tolist() == ["007"] * rows + ["x"]

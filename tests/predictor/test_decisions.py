@@ -23,8 +23,9 @@ def test_decides_each_row_in_order_from_features_alone():
 
 def test_reasons_and_contributions_name_the_cause():
     decisions, parts = decide_table(GATE, TABLE), contributions(GATE, TABLE)
-    assert decisions["reason"][TABLE["truth"].between(15, 25)].str.contains("low confidence_mean raises").all()
-    assert decisions["reason"][TABLE["truth"].between(-15, -5)].str.contains("high confidence_mean lowers").all()
+    sheep, goats = (decisions["reason"][TABLE["truth"].between(*gains)] for gains in ((15, 25), (-15, -5)))
+    assert sheep.str.contains("for adapting: word confidence (low confidence_mean)", regex=False).all()
+    assert goats.str.contains("against adapting: word confidence (high confidence_mean)", regex=False).all()
     assert (decisions["predicted_gain"] - parts.sum(axis=1))[~decisions["unfamiliar"]].std() < 1e-3
 
 

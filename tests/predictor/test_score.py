@@ -75,3 +75,10 @@ def test_a_table_keeps_its_rows_and_their_order():
 def test_an_option_that_cannot_apply_is_refused(options, message):
     with pytest.raises(SheepgoatError, match=message):
         sheepgoat.score(simulated_speakers(10), STORED_GATE, **options)
+
+
+def test_a_row_of_totals_gets_no_decision():
+    table = simulated_speakers(12)
+    table.loc[len(table) - 1, "speaker"] = ""
+    with pytest.raises(SheepgoatError, match=f"row {len(table)}.*speaker is empty"):
+        sheepgoat.score(table, STORED_GATE)
