@@ -76,6 +76,8 @@ def _failures_explained(uri: str, shown: str) -> Iterator[None]:
 
 def _experiment(mlflow: Any, uri: str) -> str:
     """The id of the experiment, made on first use. A SQLite store keeps its artifacts beside the database."""
+    if chosen := os.environ.get("MLFLOW_EXPERIMENT_ID"):
+        return chosen
     lock: AbstractContextManager[Any] = nullcontext()
     artifacts = None
     if uri.startswith(_SQLITE):

@@ -27,6 +27,8 @@ class Dictionary(Mapping[str, tuple[str, ...]]):
         noises = model.folder / "noisedict"
         self.fillers = dict.fromkeys(SILENCES, "SIL") | (_read_entries(noises) if noises.exists() else {})
         self._entries = _read_entries(path) | self.fillers
+        if len(self._entries) == len(self.fillers):
+            raise SheepgoatError(f"{path}: the dictionary has no words")
         self.garbage = "[SPEECH]" if "[SPEECH]" in self.fillers else list(self.fillers)[-1]
         strangers = set(" ".join(self._entries.values()).split()) - set(self._phone_ids)
         if strangers:
@@ -73,11 +75,13 @@ def _read_entries(path: Path) -> dict[str, str]:
     except (OSError, UnicodeError) as error:
         raise SheepgoatError(f"{path}: cannot read this dictionary as UTF-8 text: {error}") from error
     entries: dict[str, str] = {}
+    early: dict[str, str] = {}  # PocketSphinx silently drops `the(2)` if it comes before `the`
     for number, line in enumerate(lines, 1):
-        fields = line.partition(" #")[0].split(None, 1)
+        fields = line.partition(" #")[0].split()
         if not fields or line.startswith(("##", ";;")):
             continue
         if len(fields) == 1:
             raise SheepgoatError(f"{path}:{number}: the entry {fields[0]!r} has no phones")
-        entries.setdefault(fields[0], fields[1])
-    return entries
+        waits = fields[0].endswith(")") and spelling(fields[0]) not in entries
+        (early if waits else entries).setdefault(fields[0], " ".join(fields[1:]))
+    return entries | early

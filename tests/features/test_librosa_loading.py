@@ -19,7 +19,7 @@ librosa_loading.load_librosa()
 
 
 def test_two_processes_never_import_at_once(tmp_path, monkeypatch):
-    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     processes = [subprocess.Popen([sys.executable, "-c", SLOW_IMPORT], **pipes) for _ in range(2)]
     for process in processes:

@@ -123,3 +123,12 @@ def test_a_store_that_cannot_be_used_is_named(tmp_path):
         tracked_run(f"sqlite:///{tmp_path}/file/mlflow.db", {}, pd.DataFrame()),
     ):
         pass
+
+
+def test_the_experiment_may_be_given_by_its_id(store, monkeypatch):
+    uri = f"sqlite:///{store}/mlflow.db"
+    client = quiet_mlflow().MlflowClient(uri)
+    chosen = client.create_experiment("mine", (store / "mine").as_uri())
+    monkeypatch.setenv("MLFLOW_EXPERIMENT_ID", chosen)
+    with tracked_run(uri, {}, pd.DataFrame(columns=["stage", "method", "supervised", "measure", "scope"])) as (run, _):
+        assert client.get_run(run.run_id).info.experiment_id == chosen

@@ -68,6 +68,7 @@ def test_digital_silence_has_no_words(recognizer, samples):
         ("sheep SH IY P\n", ARPA, "has none of the words"),
         ("three TH R II\n", ARPA, "'three' has a phone that the acoustic model lacks"),
         ("goats G OW T S\nthree\n", ARPA, "words:2: the entry 'three' has no phones"),
+        ("", ARPA, "the dictionary has no words"),
         (WORDS, "three goats", "cannot load"),
     ],
 )
@@ -85,6 +86,7 @@ def test_files_that_do_not_fit_each_other_are_named_before_decoding(tmp_path, wo
         lambda text: "\ufeff" + text.replace("\n", "\r\n"),
         lambda text: "\n" + text.replace(" ", "\t").replace("ngram\t", "ngram ").rstrip(),
         lambda text: text.replace("R IY", "R IY # a comment"),
+        lambda text: text.replace("R IY", "R\xa0IY"),
     ],
 )
 def test_a_dictionary_and_a_language_model_as_editors_save_them(passes, tmp_path, saved):
@@ -95,3 +97,10 @@ def test_a_dictionary_and_a_language_model_as_editors_save_them(passes, tmp_path
     recognizer = Recognizer(None, folder / "lm", folder / "words")
     recognizer.check()
     assert spoken(recognizer.decode(passes.speech[0].unwarped[:90]))[:2] == ["three", "goats"]
+
+
+def test_a_second_pronunciation_may_come_before_the_first(passes, tmp_path):
+    (tmp_path / "words").write_text("three(2) TH R IY\nthree AA AA AA\ngoats G OW T S\n")
+    (tmp_path / "lm").write_text(ARPA)
+    decoding = Recognizer(None, tmp_path / "lm", tmp_path / "words").decode(passes.speech[0].unwarped[:90])
+    assert "three(2)" in decoding.lattice.entries
