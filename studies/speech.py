@@ -1,5 +1,7 @@
 """The speakers of the studies that decode for themselves, and the counting of their errors."""
 
+import time
+
 import numpy as np
 import pandas as pd
 
@@ -63,6 +65,11 @@ def before_and_after(passes, transforms, second_pass="full"):
     second = {index: passes.second(index, one, second_pass) for one in transforms for index in one.group.decoded}
     words, before = count_errors(passes, {index: passes.first(index) for index in second})
     return {"words": words, "errors_before": before, "errors_after": count_errors(passes, second)[1]}
+
+
+def timed(function, *arguments):
+    start = time.process_time()
+    return function(*arguments), time.process_time() - start
 
 
 def stored_rows(path, text_columns):

@@ -40,7 +40,7 @@ class SearchSettings:
 
 
 SEARCHES = {
-    "fast": SearchSettings({"maxhmmpf": 3000, "maxwpf": 15}, 250, 50),
+    "fast": SearchSettings({"maxhmmpf": 3000, "maxwpf": 15}, 400, 50),
     "wide": SearchSettings({"maxhmmpf": 10000}, 500, 100),
 }
 

@@ -5,7 +5,6 @@ python -m studies.passes.run            # only summarise the committed counts, i
 """
 
 import sys
-import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,24 +16,20 @@ from sheepgoat.adaptation.setting import SECOND_PASSES, Adaptation
 from sheepgoat.corpus.cache import Cache
 from sheepgoat.models.bootstrap import Bootstrap, cut, interval, ratio
 from sheepgoat.recognition.recognizer import SEARCHES, Recognizer, SearchSettings
-from studies.speech import CONDITIONS, before_and_after, count_errors, listen, readers, store_rows, stored_rows
+from studies.speech import CONDITIONS, before_and_after, count_errors, listen, readers, store_rows, stored_rows, timed
 
 SEARCH_TABLE, PASS_TABLE = (Path(__file__).parent / "tables" / name for name in ("searches.csv", "second-passes.csv"))
 TEXT = ["condition", "speaker", "kind"]
 CURVE = {
     "tight": SearchSettings({"maxhmmpf": 2000, "maxwpf": 10, "pbeam": 1e-40, "lpbeam": 1e-35}, 200, 50),
     "fast": SEARCHES["fast"],
+    "steered": replace(SEARCHES["fast"], allowance=250),
     "every frame": replace(SEARCHES["fast"], rate=100),
-    "medium": SearchSettings({"maxhmmpf": 6000, "maxwpf": 40}, 250, 50),
+    "medium": SearchSettings({"maxhmmpf": 6000, "maxwpf": 30}, 400, 50),
     "wide": SEARCHES["wide"],
 }
 SEARCH_SPEAKERS, SEARCH_SECONDS = 12, 10
 PASS_SPEAKERS, PASS_SECONDS = 8, 150
-
-
-def timed(function, *arguments):
-    start = time.process_time()
-    return function(*arguments), time.process_time() - start
 
 
 def missing(corpora, rows, count):
