@@ -1,7 +1,8 @@
 """Summaries that are NaN, without a warning, where there is too little to summarise."""
 
 import math
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -36,3 +37,11 @@ def ratio(numerator: float | None, denominator: float | None) -> float:
 
 def difference(value: float | None, other: float | None) -> float:
     return math.nan if value is None or other is None else value - other
+
+
+def total(tallies: Iterable[Mapping[str, float]]) -> Mapping[str, float]:
+    """The sum of each name's values."""
+    sums: Counter[str] = Counter()
+    for tally in tallies:
+        sums.update(tally)
+    return sums

@@ -1,6 +1,6 @@
 """Gathering a speaker's evidence from our own recogniser's passes, computing only the families that are wanted."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -14,10 +14,11 @@ from sheepgoat.adaptation.speech import Speech
 from sheepgoat.adaptation.targets import Aligned, along
 from sheepgoat.adaptation.warping import warp_factor
 from sheepgoat.corpus.records import TimedWord
-from sheepgoat.features import lattice, loop, probe, rescoring, transform, warp
+from sheepgoat.features import lattice, loop, probe, rescoring, sureness, transform, warp
 from sheepgoat.features.catalog import FAMILIES
 from sheepgoat.features.contours import Contours, contours, join_contours
 from sheepgoat.features.evidence import Heard
+from sheepgoat.features.moments import total
 from sheepgoat.recognition.decoding import Decoding
 from sheepgoat.recognition.prosody import built_in_prosody
 
@@ -74,11 +75,9 @@ class Observer:
                     seconds[index], words[index] = self._tally(index, second), passes.words(index, second)
                 if "probe" in wanted and index % step == 0:
                     same = second if adaptation.second_pass == "rescore" else None
-                    probed[index] = lattice.tally_change(
-                        passes.first(index), same or passes.second(index, one, "rescore")
-                    )
+                    probed[index] = self._probe_tally(index, same or passes.second(index, one, "rescore"))
         features = self._piece_features(self._pieces, seconds, probed) | self._warp
-        features |= transform.measure(_sum(judged), self._carryover(adaptation), self._model.front_end.frate)
+        features |= transform.measure(total(judged), self._carryover(adaptation), self._model.front_end.frate)
         return Findings(self._heard(words, seconds, probed), features, "; ".join(sorted(notes - {""})))
 
     def _tally(self, index: int, second: Decoding | None = None) -> Tally:
@@ -89,6 +88,11 @@ class Observer:
             prosody = built_in_prosody(self.passes.speaker)
             sums |= rescoring.tally(decoding, prosody.rescore(decoding, self._model, recognizer.dictionary))
         return sums | loop.tally(decoding, first.loop, self._model.phones)
+
+    def _probe_tally(self, index: int, rescored: Decoding) -> Tally:
+        first = self.passes.first(index)
+        heard = Heard("", None, self.passes.words(index, first), self.passes.words(index, rescored))
+        return lattice.tally_change(first, rescored) | sureness.tally(heard)
 
     @cached_property
     def _firsts(self) -> list[Tally]:
@@ -101,10 +105,10 @@ class Observer:
 
         def pair(others: Mapping[int, Tally]) -> tuple[Tally, Tally]:
             both = [index for index in pieces if index in others]
-            return _sum(self._firsts[index] for index in both), _sum(others[index] for index in both)
+            return total(self._firsts[index] for index in both), total(others[index] for index in both)
 
         features: dict[str, float] = {}
-        twice, first = pair(seconds), _sum(self._firsts[index] for index in pieces)
+        twice, first = pair(seconds), total(self._firsts[index] for index in pieces)
         for measure in (lattice.measure, loop.measure, *[rescoring.measure] * ("rescoring" in self.families)):
             features |= (measure(*twice) if twice[1] else {}) | measure(first)
         return features | (probe.measure(*pair(probed)) if any(index in probed for index in pieces) else {})
@@ -151,10 +155,3 @@ class Observer:
             for inside in (True, False)
         )
         return diagnosis.carryover(self._model, *([p for p in part if len(p.frames)] for part in (seen, unseen)))
-
-
-def _sum(tallies: Iterable[Tally]) -> Tally:
-    total: Counter[str] = Counter()
-    for tally in tallies:
-        total.update(tally)
-    return total

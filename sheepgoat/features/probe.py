@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from sheepgoat.features import sureness
 from sheepgoat.features.declaration import Feature, known
 from sheepgoat.features.lattice import compare
 from sheepgoat.features.moments import ratio
@@ -18,11 +19,12 @@ FEATURES = (
     Feature("probe_acoustic_change", "before", "nats/frame", "Change in the words' log likelihood"),
     Feature("probe_first_saving", "before", "1/word", "Errors that the first lattice expects rescoring to save"),
     Feature("probe_second_saving", "before", "1/word", "Errors that the rescored lattice expects it to save"),
+    *sureness.declared("before", "probe_"),
 )
 
 
 def measure(first: Mapping[str, float], probed: Mapping[str, float]) -> dict[str, float]:
-    """From the lattice family's tallies of the probed pieces."""
+    """From the `lattice` and `sureness` tallies of the probed pieces."""
     change = compare(first, probed)
     return known(
         {
@@ -33,5 +35,6 @@ def measure(first: Mapping[str, float], probed: Mapping[str, float]) -> dict[str
             "probe_acoustic_change": change["acoustic_score_change"],
             "probe_first_saving": change["first_lattice_saving"],
             "probe_second_saving": change["second_lattice_saving"],
+            **sureness.measure(probed, "probe_"),
         }
     )

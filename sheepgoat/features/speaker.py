@@ -23,7 +23,7 @@ _MEASURES = (
 _WITNESSES = {
     "confidence_mean": ("confidence_utterance_sigma", "confidence_sigma"),
     "word_rate_mean": ("word_rate_variance", "pause_rate"),
-    "confidence_mean_after": ("confidence_", "old_words_conf", "new_words_conf", "sure_changed_", "kept_confidence_"),
+    "confidence_mean_after": ("confidence_", "old_words_conf", "new_words_conf", "sure_", "kept_confidence_"),
     "energy_mean": ("energy_", "f0_", "voiced_", "warp_"),
 }
 

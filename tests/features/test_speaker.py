@@ -112,6 +112,13 @@ def test_expected_errors_saved(before, after, saved):
     assert speaker_features([Heard("u", 1, timed(before), timed(after))])["expected_errors_saved"] == saved
 
 
+def test_sureness_is_set_against_the_first_passs_doubt():
+    found = speaker_features([Heard("u", 1, timed("to:0.5 ship:0.5"), timed("to:1 sheep:1"))])
+    assert found["sure_words_gain"] == pytest.approx(100 * (2 - 2 / 16) / 2)
+    assert found["sure_letters_gain"] == pytest.approx(100 * (7 - 6 / 16) / 2)
+    assert (found["sure_letters_added"], found["sure_letters_dropped"]) == pytest.approx((250, 12.5))
+
+
 def test_plain_text_gives_nothing_that_needs_times_or_confidences():
     found = speaker_features([Heard("u", None, [TimedWord("to"), TimedWord("be")], [TimedWord("toby")])])
     assert found == {
