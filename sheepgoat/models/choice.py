@@ -43,16 +43,16 @@ def out_of_fold(learner: Learner, sample: Sample, splits: list[Split], usable: F
     return predictions
 
 
-def beats(losses: Floats, baseline_losses: Floats, people: Indices) -> bool:
-    """Whether the losses are lower than the baseline's beyond chance, with the person as the unit."""
+def beats(losses: Floats, baseline_losses: Floats, people: Indices, evidence: float = EVIDENCE) -> bool:
+    """Whether the losses are lower than the baseline's by `evidence` standard errors, with the person as the unit."""
     saved = np.bincount(np.unique(people, return_inverse=True)[1], baseline_losses - losses)
-    return bool(saved.sum() > EVIDENCE * saved.std(ddof=1) * np.sqrt(len(saved)) + 1e-9 * len(losses))
+    return bool(saved.sum() > evidence * saved.std(ddof=1) * np.sqrt(len(saved)) + 1e-9 * len(losses))
 
 
 def choose_regressor(
     sample: Sample, splits: list[Split], usable: Flags, candidates: Mapping[str, Learner] = REGRESSORS
 ) -> Choice:
-    """The candidate, or the average of them all, with the least weighted held-out error on the `usable` rows."""
+    """The average of the candidates, unless one has clearly less weighted held-out error on the `usable` rows."""
     predicted: dict[tuple[str, ...], Floats]
     predicted = {(name,): out_of_fold(learner, sample, splits, usable) for name, learner in candidates.items()}
     predicted[tuple(candidates)] = np.mean(list(predicted.values()), axis=0)
@@ -63,6 +63,9 @@ def choose_regressor(
 
     best = min(predicted, key=lambda names: losses(predicted[names]).sum())
     fitting = sample.take(usable)
+    # On labels this noisy, the winner of a close contest is mostly the luckiest.
+    if not beats(losses(predicted[best]), losses(predicted[tuple(candidates)]), fitting.people, evidence=1):
+        best = tuple(candidates)
     # Weights alone move the mean, and a model must know more than that.
     weighted = out_of_fold(_weighted_mean, sample, splits, usable)
     if not all(beats(losses(predicted[best]), losses(trivial), fitting.people) for trivial in (baseline, weighted)):
@@ -83,6 +86,7 @@ def choose_classifier(sample: Sample, splits: list[Split], hint: Floats | None =
     """The calibrated classifier, or the average of them all, with the best held-out Brier score.
 
     `hint` is a held-out score from elsewhere that rises with the class; it competes under the name "regression".
+    It has shown its skill there, so where no classifier beats the baseline it serves if it points the right way.
     """
     sample = replace(sample, weights=np.ones(len(sample.target)))  # weighted rows would give no true probabilities
     labels = sample.target
@@ -102,9 +106,13 @@ def choose_classifier(sample: Sample, splits: list[Split], hint: Floats | None =
         return shift + np.sum([slope * scores[name] for name, slope in slopes.items()], axis=0)
 
     slopes, shift = min(mixtures, key=lambda mixture: brier(log_odds(*mixture), labels).sum())
-    held_out = log_odds(slopes, shift)
-    if not beats(brier(held_out, labels), (labels.mean() - labels) ** 2, sample.people):
-        return baseline
+    held_out, trivial = log_odds(slopes, shift), (labels.mean() - labels) ** 2
+    if not beats(brier(held_out, labels), trivial, sample.people):
+        slope, shift = singles.get("regression", (0.0, 0.0))
+        if not slope:
+            return baseline
+        slopes = {"regression": slope}
+        held_out = log_odds(slopes, shift)
     model = Additive.constant(shift, sample.features.shape[1])
     for name, learner in CLASSIFIERS.items():
         if slopes.get(name):
