@@ -25,7 +25,7 @@ from sheepgoat.predictor.selection import FileDigests, select_speech, skipped_ro
 from sheepgoat.predictor.writer import RunWriter
 
 Source = str | PathLike[str] | Corpus
-CPU_SECONDS_PER_SECOND = 0.3
+CPU_SECONDS_PER_SECOND = 0.25
 """Two passes and the features, on a current server core (docs/speed.md)."""
 
 
