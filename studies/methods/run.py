@@ -82,12 +82,9 @@ def transforms(passes, setting, method):
     if method == RECIPE:
         with tempfile.TemporaryDirectory() as folder:
             return [recipe_transform(passes, Path(folder))]
-    adaptation = Adaptation(method, scope=setting.scope)
-    if setting.sentences:
-        known = list(passes.references)[: setting.sentences]
-        seconds = sum(piece.seconds for piece in passes.speech if piece.utterance in known)
-        adaptation = replace(adaptation, supervised=True, adapt_seconds=seconds)
-    return passes.transforms(adaptation)
+    known = list(passes.references)[: setting.sentences]
+    seconds = sum(piece.seconds for piece in passes.speech if piece.utterance in known)
+    return passes.transforms(Adaptation(method, seconds or None, supervised=bool(known), scope=setting.scope))
 
 
 def measure(corpora, size, names):
