@@ -34,7 +34,8 @@ def search_steps(model: AcousticModel, detours: np.ndarray, stride: int) -> np.n
 def step_transitions(model: AcousticModel, stride: int) -> np.ndarray:
     """Transition weights `(matrices, states, states + 1)`. Long steps may skip a state, so that short phones fit."""
     single = np.exp(model.log_transitions)
-    longer = sum(weight * np.eye(*single.shape[1:], ahead) for ahead, weight in enumerate(_STAY_ADVANCE_SKIP))
+    states = single.shape[1]
+    longer = sum(weight * np.eye(states, states + 1, ahead) for ahead, weight in enumerate(_STAY_ADVANCE_SKIP))
     return single if stride == 1 else np.broadcast_to(longer, single.shape)
 
 
