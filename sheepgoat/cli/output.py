@@ -102,8 +102,6 @@ def _cells(column: "pd.Series") -> list[str]:
     else:
         decimals = 0 if (present % 1 == 0).all() else 2 if present.abs().max() >= 10 else 3
         texts = list(map(f"{{:z.{decimals}f}}".format, present.tolist()))
-    if len(texts) == len(column):
-        return texts
     remaining = iter(texts)
     return ["-" if missing else next(remaining) for missing in column.isna().tolist()]
 

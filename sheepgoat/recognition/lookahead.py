@@ -33,10 +33,11 @@ def search_steps(model: AcousticModel, detours: np.ndarray, stride: int) -> np.n
 
 def step_transitions(model: AcousticModel, stride: int) -> np.ndarray:
     """Transition weights `(matrices, states, states + 1)`. Long steps may skip a state, so that short phones fit."""
-    single = np.exp(model.log_transitions)
-    states = single.shape[1]
+    if stride == 1:
+        return np.exp(model.log_transitions)
+    states = model.log_transitions.shape[1]
     longer = sum(weight * np.eye(states, states + 1, ahead) for ahead, weight in enumerate(_STAY_ADVANCE_SKIP))
-    return single if stride == 1 else np.broadcast_to(longer, single.shape)
+    return np.broadcast_to(longer, model.log_transitions.shape)
 
 
 def search_costs(

@@ -62,7 +62,8 @@ def test_a_column_that_only_a_late_part_has_is_kept(tmp_path, monkeypatch):
     skipped = [{"reason": "a bad line"}]
     run = write(tmp_path, {"a": part("a"), "b": part("b", f0=np.float32(0.5), energy=np.nan)}, skipped=skipped)
     assert list(run.speakers) == [*KEY, *LABELS, "rate", "f0", "energy"]
-    np.testing.assert_allclose(run.speakers[["f0", "rate"]].to_numpy(), [[np.nan, 1 / 7], [0.5, 1 / 7]])
+    # pandas 2 misreads the last bit.
+    np.testing.assert_allclose(run.speakers[["f0", "rate"]].to_numpy(), [[np.nan, 1 / 7], [0.5, 1 / 7]], rtol=1e-15)
     assert run.words["word"].tolist() == ["null"] * 4
     assert run.skipped["reason"].tolist() == ["a bad line"]
 

@@ -49,6 +49,6 @@ def read_corpus(path: str | PathLike[str], *, allow_commands: bool = False) -> C
     except OSError as error:
         raise SheepgoatError(f"{error.filename or path}: {error.strerror}") from error
     if not corpus.speakers:
-        first = "".join(f"; {problem.place}: {problem.message}" for problem in corpus.problems[:1])
+        first = "".join(f"; {problem}" for problem in corpus.problems[:1])
         raise SheepgoatError(f"{path}: no utterance could be read{first}")
     return corpus
