@@ -7,7 +7,7 @@ from sheepgoat.features.declaration import Feature, known
 from sheepgoat.features.lattice import compare
 from sheepgoat.features.moments import ratio
 
-PROBE_SECONDS = 150.0
+PROBE_SECONDS = 600.0
 """Of more speech than this, pieces are probed at even intervals."""
 
 FEATURES = (
