@@ -12,6 +12,7 @@ from sheepgoat.features import (
     context,
     energy,
     f0,
+    judge,
     lattice,
     loop,
     probe,
@@ -39,6 +40,7 @@ _TABLE = {
     "loop": (loop.FEATURES, "phone recognition"),
     "rescoring": (rescoring.FEATURES, "durations and pauses"),
     "probe": (probe.FEATURES, "a trial rescoring"),
+    "judge": (judge.FEATURES, "the words that would change"),
     "context": (context.FEATURES, "the speaker's other speech"),
     "word": (word.FEATURES, "the word itself"),
 }

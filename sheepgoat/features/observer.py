@@ -14,12 +14,14 @@ from sheepgoat.adaptation.speech import Speech
 from sheepgoat.adaptation.targets import Aligned, along
 from sheepgoat.adaptation.warping import warp_factor
 from sheepgoat.corpus.records import TimedWord
-from sheepgoat.features import lattice, loop, probe, rescoring, sureness, transform, warp
+from sheepgoat.features import judge, lattice, loop, probe, rescoring, sureness, transform, warp
 from sheepgoat.features.catalog import FAMILIES
 from sheepgoat.features.contours import Contours, contours, join_contours
+from sheepgoat.features.disputes import Reading, Side, disputes
 from sheepgoat.features.evidence import Heard
 from sheepgoat.features.moments import total
 from sheepgoat.recognition.decoding import Decoding
+from sheepgoat.recognition.lattice import Lattice
 from sheepgoat.recognition.prosody import built_in_prosody
 
 Tally = Mapping[str, float]
@@ -61,8 +63,13 @@ class Observer:
         """Run the second pass, and give the evidence of both stages."""
         return self._observe(adaptation, transforms, second_pass=True)
 
+    def disputes(self, index: int, other: Decoding, kind: str) -> tuple[Side, Side]:
+        """Where a piece's first pass and another, of that `kind`, disagree."""
+        old, new = (Reading(one, self._prosodic(one)) for one in (self.passes.first(index), other))
+        return disputes(old, new, searched=kind != "rescore")
+
     def _observe(self, adaptation: Adaptation, transforms: Iterable[Transform], *, second_pass: bool) -> Findings:
-        passes, wanted = self.passes, self.families
+        passes, wanted, kind = self.passes, self.families, adaptation.second_pass
         step = int(sum(piece.seconds for piece in passes.speech) // probe.PROBE_SECONDS) + 1
         judged, notes, probed, seconds, words = [], set(), {}, {}, {}
         # Second lattices are reduced to tallies at once, so that memory does not grow with them.
@@ -70,29 +77,37 @@ class Observer:
             notes.add(one.adapted.note)
             judged.append(diagnosis.tally(one.data, one.adapted))
             for index in one.group.decoded:
-                second = passes.second(index, one, adaptation.second_pass) if second_pass else None
+                second = passes.second(index, one, kind) if second_pass else None
                 if second:
-                    seconds[index], words[index] = self._tally(index, second), passes.words(index, second)
-                if "probe" in wanted and index % step == 0:
-                    same = second if adaptation.second_pass == "rescore" else None
+                    seconds[index] = {**self._tally(index, second), **self._judged(index, second, kind)}
+                    words[index] = passes.words(index, second)
+                if ("probe" in wanted or "judge" in wanted) and index % step == 0:
+                    same = second if kind == "rescore" else None
                     probed[index] = self._probe_tally(index, same or passes.second(index, one, "rescore"))
         features = self._piece_features(self._pieces, seconds, probed) | self._warp
         features |= transform.measure(total(judged), self._carryover(adaptation), self._model.front_end.frate)
         return Findings(self._heard(words, seconds, probed), features, "; ".join(sorted(notes - {""})))
 
     def _tally(self, index: int, second: Decoding | None = None) -> Tally:
-        first, recognizer = self.passes.first(index), self.passes.recognizer
+        first = self.passes.first(index)
         decoding = second or first
         sums = lattice.tally_change(first, second) if second else lattice.tally(first)
         if "rescoring" in self.families:
-            prosody = built_in_prosody(self.passes.speaker)
-            sums |= rescoring.tally(decoding, prosody.rescore(decoding, self._model, recognizer.dictionary))
+            sums |= rescoring.tally(decoding, self._prosodic(decoding))
         return sums | loop.tally(decoding, first.loop, self._model.phones)
 
     def _probe_tally(self, index: int, rescored: Decoding) -> Tally:
         first = self.passes.first(index)
         heard = Heard("", None, self.passes.words(index, first), self.passes.words(index, rescored))
-        return lattice.tally_change(first, rescored) | sureness.tally(heard)
+        return lattice.tally_change(first, rescored) | sureness.tally(heard) | self._judged(index, rescored, "rescore")
+
+    def _judged(self, index: int, other: Decoding, kind: str) -> dict[str, float]:
+        if "judge" not in self.families:
+            return {}
+        return judge.built_in_judge(self.passes.speaker).tally(*self.disputes(index, other, kind))
+
+    def _prosodic(self, decoding: Decoding) -> Lattice:
+        return built_in_prosody(self.passes.speaker).rescore(decoding, self._model, self.passes.recognizer.dictionary)
 
     @cached_property
     def _firsts(self) -> list[Tally]:
@@ -111,7 +126,10 @@ class Observer:
         twice, first = pair(seconds), total(self._firsts[index] for index in pieces)
         for measure in (lattice.measure, loop.measure, *[rescoring.measure] * ("rescoring" in self.families)):
             features |= (measure(*twice) if twice[1] else {}) | measure(first)
-        return features | (probe.measure(*pair(probed)) if any(index in probed for index in pieces) else {})
+        trial = pair(probed)
+        for prefix, tallies in (("", twice), ("probe_", trial)):
+            features |= judge.measure(*tallies, prefix) if tallies[1] and "judge" in self.families else {}
+        return features | (probe.measure(*trial) if trial[1] else {})
 
     def _heard(
         self, words: Mapping[int, list[TimedWord]], seconds: Mapping[int, Tally], probed: Mapping[int, Tally]

@@ -18,6 +18,7 @@ from sheepgoat.predictor.external import EXTERNAL, Hearing, Source, ids_of
 from sheepgoat.predictor.labels import label_speaker
 from sheepgoat.predictor.problems import warn_of
 from sheepgoat.predictor.runs import Part, Row, Run
+from sheepgoat.predictor.selection import problem_rows
 from sheepgoat.predictor.user_columns import read_user_columns
 from sheepgoat.predictor.writer import RunWriter
 
@@ -94,8 +95,7 @@ def import_run(
         job = _Job(key, segments, found[speaker.id], setting | own[speaker.id], bool(audio))
         content = digest([repr(job), *map(_audio_stamp, speaker.utterances)])
         tasks.append(Task(speaker.id, content, sum(len(one.before) for one in segments), job, name, speaker.id))
-    problems = (*speech.problems, *first.problems, *second.problems)
-    skipped = [{"corpus": name, "speaker": "", "utterance": "", "reason": str(p)} for p in problems]
+    skipped = problem_rows(name, (*speech.problems, *first.problems, *second.problems))
     # Naming the passes keeps another system's output from replacing this run's.
     sources = {stage: str(paths[stage].resolve()) for stage in ("before", "after")}
     settings = {"corpora": [name], "conditions": [condition], "methods": [method], "supervised": supervised}

@@ -1,7 +1,7 @@
 """Choosing the speech that a run measures, and a digest of it that changes whenever its content does."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -37,6 +37,11 @@ def skipped_row(speaker: Speaker, utterance: str, reason: str) -> Row:
     return {"corpus": speaker.corpus, "speaker": speaker.id, "utterance": utterance, "reason": reason}
 
 
+def problem_rows(corpus: str, problems: Iterable[object]) -> list[Row]:
+    """Skipped rows for what went wrong in reading, which belongs to no speaker."""
+    return [{"corpus": corpus, "speaker": "", "utterance": "", "reason": str(problem)} for problem in problems]
+
+
 def select_speech(
     corpora: Sequence[Corpus], max_seconds: float | None, contents: FileDigests
 ) -> tuple[list[Selected], list[Row]]:
@@ -47,11 +52,7 @@ def select_speech(
     if all(utterance.text is None for speaker in speakers for utterance in speaker.utterances):
         raise SheepgoatError("there are no transcripts to count errors against; `score` works without them")
     selected: list[Selected] = []
-    skipped: list[Row] = [
-        {"corpus": corpus.name, "speaker": "", "utterance": "", "reason": f"{problem.place}: {problem.message}"}
-        for corpus in corpora
-        for problem in corpus.problems
-    ]
+    skipped = [row for corpus in corpora for row in problem_rows(corpus.name, corpus.problems)]
     for speaker in speakers:
         kept, parts, seconds = [], [], 0.0
         for utterance in speaker.utterances:

@@ -87,7 +87,7 @@ def best_words(lattice: Lattice) -> np.ndarray:
 def word_posteriors(lattice: Lattice, posteriors: np.ndarray, other: Lattice, tokens: np.ndarray) -> np.ndarray:
     """For each of `other`'s `tokens`, the sum of `posteriors` over the same word in `lattice` at its middle frame.
 
-    This is the measure C_med of Wessel, Schlüter, Macherey and Ney (2001).
+    This is the measure C_med of Wessel, Schlüter, Macherey and Ney (2001). `posteriors` may have a second axis.
     """
     ids: dict[str, int] = {}
     own, asked = (

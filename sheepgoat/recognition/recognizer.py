@@ -110,8 +110,7 @@ class Recognizer:
         bounds = search_steps(self.model, detours, self._stride)
         for _ in range(LATTICE_ATTEMPTS):
             self._run(search, costs, detours, SEARCHES[self.search].allowance, bounds)
-            text, path = search.lattice(), search.segments()
-            if text or not path:
+            if (text := search.lattice()) or not (path := search.segments()):
                 break
             bounds = bounds[: min(path[-1][2] + 1, len(bounds) - 1)]
         graph = parse_word_graph(text) if text else WordGraph.of_path(path)

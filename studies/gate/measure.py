@@ -47,9 +47,11 @@ def shards(corpora):
     ]
 
 
-def talkers(corpora, folder):
-    """Babble comes from AN4's speakers, who are in no row of the study."""
-    folder.mkdir(parents=True, exist_ok=True)
+def recordings(corpora, work, condition):
+    """The folder of what a condition adds, if any. Babble comes from AN4's speakers, who are in no row of the study."""
+    if condition != "babble":
+        return corpora / "noise" if condition == "noise" else None
+    (folder := work / "talkers").mkdir(parents=True, exist_ok=True)
     for speaker in read_corpus(corpora / "an4").speakers[:24]:
         samples = np.concatenate([read_audio(utterance, 16000) for utterance in speaker.utterances])
         soundfile.write(folder / f"{speaker.id}.flac", samples, 16000)
@@ -72,8 +74,7 @@ def main():
             arguments.work / name,
             conditions=condition,
             adapt_seconds=[None, short],
-            noise=arguments.corpora / "noise",
-            babble=talkers(arguments.corpora, arguments.work / "talkers") if condition == "babble" else None,
+            noise=recordings(arguments.corpora, arguments.work, condition),
             max_seconds=SECONDS[speakers.name],
             jobs=arguments.jobs,
             progress=True,

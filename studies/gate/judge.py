@@ -1,0 +1,106 @@
+"""Train the built-in judge of disputed words on the study's speech.
+
+    python -m studies.gate.judge CORPORA WORK
+
+The passes stay in the cache, where measure.py finds them. Each shard's disputes are kept in WORK, so the same command
+goes on after a stop.
+"""
+
+import argparse
+import warnings
+from collections import defaultdict
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.neural_network import MLPRegressor
+
+from sheepgoat.adaptation.setting import Adaptation
+from sheepgoat.corpus.atomic import replacing
+from sheepgoat.corpus.cache import Cache, default_folder
+from sheepgoat.corpus.conditions import Condition
+from sheepgoat.corpus.files import audio_files
+from sheepgoat.features.judge import BUILT_IN, Judge
+from sheepgoat.predictor.listening import System, listen
+from sheepgoat.predictor.speakers import gather
+from sheepgoat.scoring.align import align
+from sheepgoat.scoring.normalize import normalize
+from studies.gate.measure import SECONDS, recordings, shards
+
+FOLDS = 5
+NETWORKS = 4
+SETTINGS = {"hidden_layer_sizes": (32,), "alpha": 0.1, "batch_size": 512, "learning_rate_init": 0.005, "max_iter": 20}
+
+
+def labelled(reference, sides):
+    """The clues and the worth of the disputed words, for one pass's sides of an utterance's pieces."""
+    words = [" ".join(normalize(word)) for side in sides for word in side.words]
+    pairs = align(normalize(reference), words).pairs
+    worth = np.array([(true == word) - (true is None) for true, word in pairs if word is not None], np.float32)
+    return np.vstack([side.clues for side in sides]), worth[np.concatenate([side.disputed for side in sides])]
+
+
+def examples(condition, short, seconds, speaker):
+    cache, sides = Cache(default_folder()), defaultdict(list)
+    observer, unreadable = listen(speaker, System(), cache=cache, condition=condition, families=(), max_seconds=seconds)
+    passes = observer.passes
+    for length in dict.fromkeys([None, short]):
+        (transform,) = passes.transforms(Adaptation("mllr", length))
+        for index, piece in enumerate(passes.speech):
+            for kind in ("rescore", "full"):
+                for number, side in enumerate(observer.disputes(index, passes.second(index, transform, kind), kind)):
+                    sides[piece.utterance, length, kind, number].append(side)
+    clues, worth = zip(*(labelled(speaker.references[key[0]], own) for key, own in sides.items()), strict=True)
+    return np.column_stack([np.vstack(clues), np.concatenate(worth)]), unreadable
+
+
+def fit(clues, worth):
+    """The mean of a few networks, on unscaled clues."""
+    centre, spread, judges = clues.mean(axis=0), clues.std(axis=0), []
+    for seed in range(NETWORKS):
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # stopping early is the intent
+            network = MLPRegressor(random_state=seed, **SETTINGS).fit((clues - centre) / spread, worth)
+        (hidden, output), (biases, bias) = network.coefs_, network.intercepts_
+        hidden = hidden / spread[:, None]
+        judges.append(Judge(np.vstack([hidden, biases - centre @ hidden]), np.append(output, bias)))
+    return Judge.mean_of(judges)
+
+
+def train(paths):
+    rows = defaultdict(list)
+    for path in paths:
+        with np.load(path) as shard:
+            for speaker in shard:
+                rows[speaker].append(shard[speaker])
+    speakers = sorted(rows)
+    folds, judges = np.random.default_rng(0).permutation(len(speakers)) % FOLDS, []
+    for fold in range(FOLDS):
+        others = np.vstack([part for speaker in np.array(speakers)[folds != fold] for part in rows[speaker]])
+        judges.append(fit(others[:, :-1], others[:, -1]))
+    weights = {name: np.array([getattr(judge, name) for judge in judges], np.float32) for name in ("hidden", "output")}
+    np.savez_compressed(BUILT_IN, speakers=speakers, folds=folds, **weights)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("corpora", type=Path)
+    parser.add_argument("work", type=Path)
+    parser.add_argument("--jobs", type=int)
+    arguments = parser.parse_args()
+    (folder := arguments.work / "disputes").mkdir(parents=True, exist_ok=True)
+    paths = []
+    for name, group, kind, short in shards(arguments.corpora):
+        paths.append(folder / f"{name}.npz")
+        if not paths[-1].exists():
+            noise = recordings(arguments.corpora, arguments.work, kind)
+            condition = Condition(kind, noise=tuple(audio_files(noise)) if noise else ())
+            task = partial(examples, condition, short, SECONDS[group.name])
+            found = gather(task, {one.id: one for one in group.speakers}, jobs=arguments.jobs, progress=True)
+            with replacing(paths[-1]) as stream:
+                np.savez(stream, **found)
+    train(paths)
+
+
+if __name__ == "__main__":
+    main()
