@@ -29,6 +29,7 @@ def steps(pipeline, heard):
     """One speaker's errors, the CPU seconds of each step of the pipeline, and the features."""
     (adaptation,), samples = pipeline.adaptations, [piece.samples() for piece in heard.speech]
     first, reading = timed(lambda: pipeline.first_pass(samples, RATE, features=False))
+    first.observer.passes.speaker = heard.speaker  # arrays have no id, and would get judges that know this reader
     before, decoding = timed(lambda: first.words)
     row = {"first": reading + decoding, "transform": timed(first.transforms, adaptation)[1]}
     (features,), row["features"] = timed(pipeline.features, first)

@@ -120,6 +120,12 @@ def test_kaldi_tables_that_disagree_are_reported_by_line(write):
     assert [(u.id, u.audio) for u in corpus.utterances] == [("u10", None), ("v1", None)]
 
 
+def test_audio_inside_an_archive_is_named_as_such(write):
+    corpus = read_corpus(write({"wav.scp": "a wav.1.ark:17\nb b.wav\n", "utt2spk": "a s\nb s\n"}))
+    assert [utterance.audio is None for utterance in corpus.utterances] == [True, False]
+    assert "Kaldi archive" in corpus.problems[0].message
+
+
 def test_a_command_is_run_only_when_allowed(write, tmp_path):
     soundfile.write(tmp_path / "a.wav", np.full(800, 0.5), 8000)
     folder = write({"wav.scp": f"u touch {tmp_path}/ran; cat {tmp_path}/a.wav |\n", "utt2spk": "u s\n"})

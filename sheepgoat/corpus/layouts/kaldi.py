@@ -1,5 +1,6 @@
 """A Kaldi data folder, or a folder of them: `wav.scp`, `text`, `utt2spk`, `segments`, `reco2file_and_channel`."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -30,7 +31,10 @@ def read(path: Path, allow_commands: bool) -> Iterator[Utterance | Problem]:
         for key, (place, entry) in read_keyed(listing).items():
             if not entry:
                 raise SheepgoatError(f"{place}: expected a recording id and then a file or a command")
-            if not entry.endswith("|"):
+            if re.search(r"\.ark:\d+$", entry):
+                sources[key] = place, Source()
+                yield Problem(place, "audio inside a Kaldi archive is not read; write it out with wav-copy")
+            elif not entry.endswith("|"):
                 sources[key] = place, Source(locate(entry.strip('"'), folder))
             elif source := command_source(entry[:-1].strip(), listing, allow_commands):
                 sources[key] = place, source
