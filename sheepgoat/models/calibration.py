@@ -1,4 +1,4 @@
-"""Calibrated probabilities and conformal intervals, both from held-out predictions."""
+"""Calibrated gains and probabilities, and conformal intervals, all from held-out predictions."""
 
 import numpy as np
 from scipy.special import expit
@@ -7,6 +7,22 @@ from sklearn.linear_model import LogisticRegression
 from sheepgoat.models.stored import Floats
 
 COVERAGE = 0.9
+SLOPE_DOUBT = 0.3
+"""The prior standard deviation of a `hinge`'s slopes around 1."""
+LEAST_SLOPE = 0.1
+
+
+def hinge(departures: Floats, target: Floats, weights: Floats) -> tuple[float, Floats]:
+    """The level, and the slopes below and above zero, that turn held-out `departures` from the usual into `target`.
+
+    Gains have a floor near zero and a long upper tail, so one line overstates losses and understates large gains.
+    """
+    terms = np.column_stack([np.ones(len(target)), departures.clip(max=0), departures.clip(min=0)])
+    misses = target - departures
+    stiffness = np.mean(weights * (misses - np.average(misses, weights=weights)) ** 2) / SLOPE_DOUBT**2 + 1e-9
+    shifts = np.linalg.solve(terms.T * weights @ terms + np.diag([0, stiffness, stiffness]), terms.T * weights @ misses)
+    slopes = np.maximum(1 + shifts[1:], LEAST_SLOPE)
+    return float(np.average(target - terms[:, 1:] @ slopes, weights=weights)), slopes
 
 
 def platt(scores: Floats, labels: Floats) -> tuple[float, float]:

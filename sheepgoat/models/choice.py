@@ -86,7 +86,7 @@ def choose_classifier(sample: Sample, splits: list[Split], hint: Floats | None =
     """The calibrated classifier, or the average of them all, with the best held-out Brier score.
 
     `hint` is a held-out score from elsewhere that rises with the class; it competes under the name "regression".
-    It has shown its skill there, so where no classifier beats the baseline it serves if it points the right way.
+    It has shown its skill there, so if it points the right way it serves unless a classifier is clearly better.
     """
     sample = replace(sample, weights=np.ones(len(sample.target)))  # weighted rows would give no true probabilities
     labels = sample.target
@@ -107,12 +107,14 @@ def choose_classifier(sample: Sample, splits: list[Split], hint: Floats | None =
 
     slopes, shift = min(mixtures, key=lambda mixture: brier(log_odds(*mixture), labels).sum())
     held_out, trivial = log_odds(slopes, shift), (labels.mean() - labels) ** 2
-    if not beats(brier(held_out, labels), trivial, sample.people):
-        slope, shift = singles.get("regression", (0.0, 0.0))
-        if not slope:
-            return baseline
-        slopes = {"regression": slope}
-        held_out = log_odds(slopes, shift)
+    skilled = beats(brier(held_out, labels), trivial, sample.people)
+    hint_slope, hint_shift = singles.get("regression", (0.0, 0.0))
+    if hint_slope:
+        hinted = log_odds({"regression": hint_slope}, hint_shift)
+        if not (skilled and beats(brier(held_out, labels), brier(hinted, labels), sample.people)):
+            slopes, shift, held_out = {"regression": hint_slope}, hint_shift, hinted
+    elif not skilled:
+        return baseline
     model = Additive.constant(shift, sample.features.shape[1])
     for name, learner in CLASSIFIERS.items():
         if slopes.get(name):

@@ -9,11 +9,22 @@ from scipy.special import expit
 
 from sheepgoat.models import learners
 from sheepgoat.models.additive import Additive
-from sheepgoat.models.calibration import conformal_quantile
-from sheepgoat.models.choice import choose_classifier, choose_regressor, out_of_fold
+from sheepgoat.models.calibration import conformal_quantile, hinge
+from sheepgoat.models.choice import Choice, choose_classifier, choose_regressor, out_of_fold
 from sheepgoat.models.examples import splits_of
 from sheepgoat.models.folds import Split
-from sheepgoat.models.forecaster import BASELINE, GUARDS, TOTALS, Constant, Forecaster, Step, blur, qualities, sizes
+from sheepgoat.models.forecaster import (
+    BASELINE,
+    GUARDS,
+    TOTALS,
+    Constant,
+    Forecaster,
+    Step,
+    blur,
+    qualities,
+    sizes,
+    slope_at,
+)
 from sheepgoat.models.learners import Sample
 from sheepgoat.models.noise import label_variance, label_weights, unexplained
 from sheepgoat.models.scaling import Scaling, distance, fit_scaling
@@ -66,6 +77,7 @@ def fit_forecaster(
     usable, splits = examples["regressed"].to_numpy(), splits_of(examples, seed)
     gain = choose_regressor(sample, splits, usable, learners.REGRESSORS if regress else {BASELINE: learners.mean})
     skilled = gain.name != BASELINE
+    gain, gain_slopes = _calibrated(gain, sample, usable) if skilled else (gain, np.ones(2))
     plain = replace(sample, weights=np.ones(len(usable)))
 
     size = next((name for name in SIZES if name in names and (examples[name] > 0).mean() > 0.5), None)
@@ -90,6 +102,7 @@ def fit_forecaster(
         classifier=goat.name,
         scaling=narrow,
         gain=gain.model.narrowed(kept),
+        gain_slopes=gain_slopes,
         errors=errors.narrowed(kept),
         size=size,
         usual_size=usual_size,
@@ -103,6 +116,13 @@ def fit_forecaster(
         constant=_constant(examples, sample, goats, splits),
         selection=_selection(sample.take(usable), scaling.names),
     )
+
+
+def _calibrated(gain: Choice, sample: Sample, usable: Flags) -> tuple[Choice, Floats]:
+    departures = gain.held_out - gain.model.typical
+    level, slopes = hinge(departures[usable], sample.target[usable], sample.weights[usable])
+    model = gain.model.rescaled(1, level - gain.model.typical)
+    return replace(gain, model=model, held_out=level + departures * slope_at(departures, slopes)), slopes
 
 
 def _fit_spread(

@@ -67,7 +67,8 @@ class Forecast:
 class Forecaster:
     """Models on one set of scaled features.
 
-    `gain` is in points. `errors` is the log of first-pass errors, per unit of the feature `size` if there is one.
+    `gain` is in points; its departure from the typical is multiplied by `gain_slopes`, the first below and the second
+    above. `errors` is the log of first-pass errors, per unit of the feature `size` if there is one.
     The gain's typical miss is exp(`spread`) times its `blur` by `noise_errors`, and `margin` times that is the
     conformal half-width. The log-odds of a goat are `goat` - `goat_slope` * gain / typical miss. Rows further than
     `radius` from the training mean are unfamiliar.
@@ -77,6 +78,7 @@ class Forecaster:
     classifier: str
     scaling: Scaling
     gain: Additive
+    gain_slopes: Floats
     errors: Additive
     size: str | None
     usual_size: float
@@ -93,6 +95,7 @@ class Forecaster:
         models = (self.gain, self.errors, self.spread, self.goat)
         require(all(len(model.coefficients) == len(self.scaling.names) for model in models), "a model has no scaling")
         require(min(self.margin, self.usual_size, self.noise_errors) >= 0, "a negative margin or size")
+        require(self.gain_slopes.shape == (2,) and (self.gain_slopes > 0).all(), "not two positive slopes")
 
     @property
     def inputs(self) -> list[str]:
@@ -110,7 +113,11 @@ class Forecaster:
 
     def contributions(self, values: Floats) -> Floats:
         """Points of gain that each scaled feature adds to an average speaker's: (rows, features)."""
-        return self.gain.contributions(self.scaling(values[:, : len(self.scaling.names)]))
+        return self._parts(self.scaling(values[:, : len(self.scaling.names)]))
+
+    def _parts(self, scaled: Floats) -> Floats:
+        parts = self.gain.contributions(scaled)
+        return parts * slope_at(parts.sum(axis=1), self.gain_slopes)[:, None]
 
     def _forecast(self, values: Floats) -> tuple[Floats, Flags, Indices, Flags]:
         features, constant = len(self.scaling.names), self.constant
@@ -123,7 +130,7 @@ class Forecaster:
             oddness *= np.minimum(amount / max(self.usual_size, 1), 1)[:, None] ** SCATTER
         unfamiliar = blank | self.scaling.strays(oddness) | (distance(oddness) > self.radius)
 
-        parts = self.gain.contributions(scaled)
+        parts = self._parts(scaled)
         gain = np.minimum(self.gain.typical + parts.sum(axis=1), 100)
         errors = _exp(self.errors(scaled)) * amount
         spread = _exp(self.spread(scaled)) * blur(errors, self.noise_errors)
@@ -144,6 +151,10 @@ class Forecaster:
             high = scores[rows, causes] > 0
             causes[np.where(unfamiliar[:, None], blank[:, None], ~known)] = -1
         return numbers, unfamiliar, causes, high
+
+
+def slope_at(departures: Floats, slopes: Floats) -> Floats:
+    return np.where(departures < 0, *slopes)
 
 
 def sizes(values: Floats, usual: float) -> Floats:
