@@ -115,7 +115,10 @@ class Passes:
 
     def transcript(self, decodings: Iterable[tuple[int, Decoding]]) -> dict[str, list[TimedWord]]:
         """The words by utterance, from pieces' indices and passes in any order. No lattice is kept."""
-        pieces = {index: self.words(index, decoding) for index, decoding in decodings}
+        return self.by_utterance({index: self.words(index, decoding) for index, decoding in decodings})
+
+    def by_utterance(self, pieces: Mapping[int, list[TimedWord]]) -> dict[str, list[TimedWord]]:
+        """Each utterance's words, from those of its pieces."""
         words: dict[str, list[TimedWord]] = {}
         for index in sorted(pieces):
             words.setdefault(self.speech[index].utterance, []).extend(pieces[index])

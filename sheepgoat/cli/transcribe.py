@@ -30,6 +30,9 @@ def transcribe(
     min_gain: learning.MinGain = None,
     max_risk: learning.MaxRisk = None,
     budget: learning.Budget = None,
+    merge: Annotated[
+        bool, typer.Option("--merge", help="Where the two passes differ, keep the words that are more likely right.")
+    ] = False,
     saved: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Reuse what `gate --save` kept for the same audio.")
     ] = None,

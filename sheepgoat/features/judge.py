@@ -50,18 +50,15 @@ class Judge:
         units = np.maximum(clues.astype(float) @ self.hidden[:-1] + self.hidden[-1], 0)
         return (units @ self.output[:-1] + self.output[-1]).clip(-1, 1)
 
-    def tally(self, old: Side, new: Side) -> dict[str, float]:
-        """Sums over one piece of speech. Tallies add."""
-        dropped, added = (float(self(side.clues).sum()) for side in (old, new))
-        return {
-            "judged_gain": added - dropped,
-            "judged_added": added,
-            "disputed_words": len(old.clues) + len(new.clues),
-        }
+    def worth(self, side: Side) -> np.ndarray:
+        """For each of a pass's words, its expected worth; NaN if it is not in dispute."""
+        worth = np.full(len(side.words), np.nan)
+        worth[side.disputed] = self(side.clues)
+        return worth
 
 
 def measure(first: Mapping[str, float], other: Mapping[str, float], prefix: str = "") -> dict[str, float]:
-    """From the first pass's `lattice` tallies, and the judge's of the same pieces."""
+    """From the first pass's `lattice` tallies, and the `Verdict`'s of the same pieces."""
     expected_errors = first["words"] - first["confidence"]
     return {prefix + name: 100 * other[name] / (expected_errors + 1) for name in _MEANINGS}
 

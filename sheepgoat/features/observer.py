@@ -20,6 +20,7 @@ from sheepgoat.features.contours import Contours, contours, join_contours
 from sheepgoat.features.disputes import Reading, Side, disputes
 from sheepgoat.features.evidence import Heard
 from sheepgoat.features.moments import total
+from sheepgoat.features.verdict import Verdict
 from sheepgoat.recognition.decoding import Decoding
 from sheepgoat.recognition.lattice import Lattice
 from sheepgoat.recognition.prosody import built_in_prosody
@@ -41,11 +42,15 @@ class Ear:
 
 @dataclass(frozen=True)
 class Findings:
-    """What one adaptation setting showed: the utterances, the recogniser's own features, and any back-off."""
+    """What one adaptation setting showed: the utterances, the recogniser's own features, and any back-off.
+
+    `verdicts` are on the second pass, by piece, if it was run and judged.
+    """
 
     heard: list[Heard]
     features: dict[str, float]
     note: str
+    verdicts: dict[int, Verdict]
 
 
 class Observer:
@@ -68,10 +73,16 @@ class Observer:
         old, new = (Reading(one, self._prosodic(one)) for one in (self.passes.first(index), other))
         return disputes(old, new, searched=kind != "rescore")
 
+    def verdict(self, index: int, other: Decoding, kind: str) -> Verdict:
+        """What the judge makes of those disputes."""
+        passes = self.passes
+        old, new = map(judge.built_in_judge(passes.speaker).worth, self.disputes(index, other, kind))
+        return Verdict((passes.words(index, passes.first(index)), passes.words(index, other)), (old, new))
+
     def _observe(self, adaptation: Adaptation, transforms: Iterable[Transform], *, second_pass: bool) -> Findings:
         passes, wanted, kind = self.passes, self.families, adaptation.second_pass
         step = int(sum(piece.seconds for piece in passes.speech) // probe.PROBE_SECONDS) + 1
-        judged, notes, probed, seconds, words = [], set(), {}, {}, {}
+        judged, notes, probed, seconds, words, verdicts = [], set(), {}, {}, {}, {}
         # Second lattices are reduced to tallies at once, so that memory does not grow with them.
         for one in transforms:
             notes.add(one.adapted.note)
@@ -79,14 +90,16 @@ class Observer:
             for index in one.group.decoded:
                 second = passes.second(index, one, kind) if second_pass else None
                 if second:
-                    seconds[index] = {**self._tally(index, second), **self._judged(index, second, kind)}
-                    words[index] = passes.words(index, second)
+                    seconds[index], words[index] = self._tally(index, second), passes.words(index, second)
+                if second and "judge" in wanted:
+                    verdicts[index] = self.verdict(index, second, kind)
+                    seconds[index] = {**seconds[index], **verdicts[index].tally()}
                 if ("probe" in wanted or "judge" in wanted) and index % step == 0:
                     same = second if kind == "rescore" else None
                     probed[index] = self._probe_tally(index, same or passes.second(index, one, "rescore"))
         features = self._piece_features(self._pieces, seconds, probed) | self._warp
         features |= transform.measure(total(judged), self._carryover(adaptation), self._model.front_end.frate)
-        return Findings(self._heard(words, seconds, probed), features, "; ".join(sorted(notes - {""})))
+        return Findings(self._heard(words, seconds, probed), features, "; ".join(sorted(notes - {""})), verdicts)
 
     def _tally(self, index: int, second: Decoding | None = None) -> Tally:
         first = self.passes.first(index)
@@ -99,12 +112,8 @@ class Observer:
     def _probe_tally(self, index: int, rescored: Decoding) -> Tally:
         first = self.passes.first(index)
         heard = Heard("", None, self.passes.words(index, first), self.passes.words(index, rescored))
-        return lattice.tally_change(first, rescored) | sureness.tally(heard) | self._judged(index, rescored, "rescore")
-
-    def _judged(self, index: int, other: Decoding, kind: str) -> dict[str, float]:
-        if "judge" not in self.families:
-            return {}
-        return judge.built_in_judge(self.passes.speaker).tally(*self.disputes(index, other, kind))
+        judged = self.verdict(index, rescored, "rescore").tally() if "judge" in self.families else {}
+        return lattice.tally_change(first, rescored) | sureness.tally(heard) | judged
 
     def _prosodic(self, decoding: Decoding) -> Lattice:
         return built_in_prosody(self.passes.speaker).rescore(decoding, self._model, self.passes.recognizer.dictionary)

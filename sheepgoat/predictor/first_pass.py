@@ -7,6 +7,7 @@ from sheepgoat.adaptation.passes import Transform
 from sheepgoat.adaptation.setting import Adaptation
 from sheepgoat.corpus.records import TimedWord
 from sheepgoat.features.observer import Ear, Findings, Observer
+from sheepgoat.recognition.decoding import Decoding
 
 Words = dict[str, list[TimedWord]]
 KEPT_TRANSFORMS = 16
@@ -54,9 +55,18 @@ class FirstPass:
         """The second pass's words, by utterance."""
         if findings := self._findings.get((adaptation, "after")):
             return {one.id: one.after or [] for one in findings.heard}
-        passes = self.observer.passes
-        return passes.transcript(
-            (index, passes.second(index, transform, adaptation.second_pass))
-            for transform in self.transforms(adaptation)
-            for index in transform.group.decoded
-        )
+        return self.observer.passes.transcript(self._second_passes(adaptation))
+
+    def merged_words(self, adaptation: Adaptation) -> Words:
+        """By utterance, the words that the judge prefers wherever the two passes differ."""
+        findings = self._findings.get((adaptation, "after"))
+        verdicts = (findings and findings.verdicts) or {
+            index: self.observer.verdict(index, second, adaptation.second_pass)
+            for index, second in self._second_passes(adaptation)
+        }
+        return self.observer.passes.by_utterance({index: verdict.merged() for index, verdict in verdicts.items()})
+
+    def _second_passes(self, adaptation: Adaptation) -> Iterator[tuple[int, Decoding]]:
+        for transform in self.transforms(adaptation):
+            for index in transform.group.decoded:
+                yield index, self.observer.passes.second(index, transform, adaptation.second_pass)

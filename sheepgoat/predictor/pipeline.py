@@ -60,7 +60,8 @@ class Pipeline:
 
     Methods, targets and the kind of second pass are the gate's own; a `method` or `second_pass` given here must be
     among them. `audio` is one speaker's: a file, a folder, a corpus, an array of samples (floats in [-1, 1], or 16-bit
-    integers) or a list of such arrays with their `sample_rate`, or the result of `first_pass`.
+    integers) or a list of such arrays with their `sample_rate`, or the result of `first_pass`. With `merge`, an adapted
+    speaker's words are those that the judge prefers wherever the two passes differ.
     """
 
     model: Gate | str | PathLike[str] | None = None
@@ -72,6 +73,7 @@ class Pipeline:
     adapt_seconds: float | None = None
     bank: Path | None = None
     cache: Path | None = None
+    merge: bool = False
 
     @cached_property
     def gate(self) -> Gate:
@@ -144,8 +146,9 @@ class Pipeline:
     def follow(self, first: FirstPass, method: str, decision: Decision) -> Transcription:
         """Carry out a decision that was made already."""
         adaptation = replace(self.adaptations[0], method=method)
+        adapted = first.merged_words if self.merge else first.adapted_words
         with threadpool_limits(1):
-            words = first.adapted_words(adaptation) if decision.adapt else first.words
+            words = adapted(adaptation) if decision.adapt else first.words
         return Transcription(first.observer.passes.speaker, method, decision, words)
 
     def portable(self) -> "Pipeline":
@@ -173,7 +176,8 @@ class Pipeline:
 
     @cached_property
     def _families(self) -> set[str]:
-        return {family_of(name) for one in self.adaptations for name in self.gate.features(self.stage, one.method)}
+        needed = {family_of(name) for one in self.adaptations for name in self.gate.features(self.stage, one.method)}
+        return needed | {"judge"} if self.merge and self.stage == "after" else needed
 
 
 def only_speaker(speakers: Sequence[Speaker], source: object) -> Speaker:

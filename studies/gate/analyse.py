@@ -2,9 +2,8 @@
 
     python -m studies.gate.analyse [PART...] [--work WORK]
 
-Each part prints its table, and writes it in the page if that has its markers.
-The part `words` needs the runs that measure.py left
-in WORK, since the words are not committed.
+Each part prints its table, and writes it in the page if that has its markers. The part `words` needs the runs that
+measure.py left in WORK, since the words are not committed.
 """
 
 import argparse
@@ -17,8 +16,8 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from scripts.pages import DOCS, markdown, publish, shown
-from sheepgoat.corpus.tables import write_table
-from sheepgoat.features.catalog import family_of
+from sheepgoat.corpus.tables import read_table, write_table
+from sheepgoat.features.catalog import describe, family_of
 from sheepgoat.models.bootstrap import Bootstrap, cut, interval, ratio
 from sheepgoat.models.comparison import compare
 from sheepgoat.models.examples import splits_of
@@ -29,6 +28,7 @@ from sheepgoat.predictor.labelled import examples_of, learnable_utterances, stag
 from sheepgoat.predictor.runs import Run, load_runs
 from sheepgoat.predictor.validation import cross_validate
 from studies.gate.build import HERE, WITHOUT, study
+from studies.gate.merging import TABLE as MERGED
 
 PAGE = "results.md"
 REPEATS = 3
@@ -170,6 +170,45 @@ def scores(data):
         yield {"": name} | {f"`{stage}`": found[stage][name] for stage in STAGES}
 
 
+def corpora(data):
+    wanted = SKILL | {"Balanced error cut within cells": ("balanced_error_cut", WITHIN)}
+    del wanted["RMSE cut, pooled"]
+    for stage, rows in data.repeated.items():
+        for corpus, own in rows.groupby("corpus"):
+            yield {"Stage": stage, "Corpus": corpus} | figures(own, wanted | {"Coverage, %": ("coverage", POOLED)})
+
+
+def alone(data):
+    names = ["confidence_mean", "held_out_gain", "probe_sure_letters_gain", "probe_judged_gain"]
+    for name in [*names, "confidence_mean_change", "expected_gain", "judged_gain"]:
+        row = {"Feature": f"`{name}`", "Stage": describe(name).stage}
+        for corpus, rows in data.examples[data.examples["regressed"]].groupby("corpus"):
+            pair, boot = rows[[name, "gain"]], Bootstrap(rows["person"].to_numpy(str))
+            feature, gain = (pair - pair.groupby(rows["cell"]).transform("mean")).fillna(0).to_numpy().T
+            norm = np.sqrt(boot.total(feature**2) * boot.total(gain**2))
+            row[corpus] = shown(*interval(ratio(boot.total(feature * gain), norm)), 2)
+        yield row
+
+
+def merging(data):
+    merged = read_table(MERGED, text_columns=["shard", "speaker"])
+    table = data.examples.merge(merged, on=["speaker", "condition", "adapt_seconds"], validate="1:1")
+    for name, rows in [*table.groupby(["corpus", "condition"]), *table.groupby(["corpus"]), (["All"], table)]:
+        if list(name) == ["speechocean762"]:  # it has one condition
+            continue
+        boot, saved = Bootstrap(rows["person"].to_numpy(str)), rows["errors_before"] - rows["errors_merged"]
+        change = 100 * ratio(boot.total(rows["saved"] - saved), boot.total(rows["words"]))
+        yield {
+            "Speech": ", ".join(name),
+            "Rows": len(rows),
+            "Gain, second pass": f"{100 * rows['saved'].sum() / rows['errors_before'].sum():.1f}",
+            "Merged": f"{100 * saved.sum() / rows['errors_before'].sum():.1f}",
+            "Change in WER, points": shown(*interval(change), 2),
+            "Harmed, second pass": rows["goat"].sum(),
+            "Harmed, merged": (saved < 0).sum(),
+        }
+
+
 def risk(data):
     for stage, rows in data.repeated.items():
         for most in (1, 0.4, 0.3, 0.2):
@@ -219,8 +258,8 @@ def ablation(data):
             for stage in STAGES
             if family in families[stage]
         }
-    alone = Study(Run(data.run.speakers))
-    yield {"Change": "without learning from utterances"} | {f"`{s}`": change(s, alone.first[s]) for s in STAGES}
+    bare = Study(Run(data.run.speakers))
+    yield {"Change": "without learning from utterances"} | {f"`{s}`": change(s, bare.first[s]) for s in STAGES}
 
 
 def transfer(data):
@@ -307,7 +346,10 @@ def _level(run, level):
 
 PARTS = {
     part.__name__: part
-    for part in (cells, targets, scores, risk, paper, transfer, lengths, curve, shuffled, ablation, utterances, words)
+    for part in (
+        *(cells, targets, corpora, scores, alone, merging, risk, paper),
+        *(transfer, lengths, curve, shuffled, ablation, utterances, words),
+    )
 }
 
 

@@ -6,28 +6,22 @@ The passes stay in the cache, where measure.py finds them. Each shard's disputes
 goes on after a stop.
 """
 
-import argparse
 import warnings
 from collections import defaultdict
-from functools import partial
-from pathlib import Path
+from itertools import product
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPRegressor
 
-from sheepgoat.adaptation.setting import Adaptation
 from sheepgoat.corpus.atomic import replacing
-from sheepgoat.corpus.cache import Cache, default_folder
-from sheepgoat.corpus.conditions import Condition
-from sheepgoat.corpus.files import audio_files
 from sheepgoat.features.judge import BUILT_IN, Judge
-from sheepgoat.predictor.listening import System, listen
-from sheepgoat.predictor.speakers import gather
 from sheepgoat.scoring.align import align
 from sheepgoat.scoring.normalize import normalize
-from studies.gate.measure import SECONDS, recordings, shards
+from studies.gate.shards import each_speaker, parse_arguments, shards
 
+SHARDS = 18
+"""These hold every speaker and every condition."""
 FOLDS = 5
 NETWORKS = 4
 SETTINGS = {"hidden_layer_sizes": (32,), "alpha": 0.1, "batch_size": 512, "learning_rate_init": 0.005, "max_iter": 20}
@@ -41,18 +35,15 @@ def labelled(reference, sides):
     return np.vstack([side.clues for side in sides]), worth[np.concatenate([side.disputed for side in sides])]
 
 
-def examples(condition, short, seconds, speaker):
-    cache, sides = Cache(default_folder()), defaultdict(list)
-    observer, unreadable = listen(speaker, System(), cache=cache, condition=condition, families=(), max_seconds=seconds)
-    passes = observer.passes
-    for length in dict.fromkeys([None, short]):
-        (transform,) = passes.transforms(Adaptation("mllr", length))
-        for index, piece in enumerate(passes.speech):
-            for kind in ("rescore", "full"):
-                for number, side in enumerate(observer.disputes(index, passes.second(index, transform, kind), kind)):
-                    sides[piece.utterance, length, kind, number].append(side)
-    clues, worth = zip(*(labelled(speaker.references[key[0]], own) for key, own in sides.items()), strict=True)
-    return np.column_stack([np.vstack(clues), np.concatenate(worth)]), unreadable
+def examples(observer, adaptations):
+    """A speaker's disputed words, in the probe and in the second pass: `(words, clues + 1)`, the worth last."""
+    passes, sides = observer.passes, defaultdict(list)
+    for adaptation in adaptations:
+        (transform,) = passes.transforms(adaptation)
+        for (index, piece), kind in product(enumerate(passes.speech), ("rescore", "full")):
+            for number, side in enumerate(observer.disputes(index, passes.second(index, transform, kind), kind)):
+                sides[piece.utterance, adaptation, kind, number].append(side)
+    return np.vstack([np.column_stack(labelled(passes.references[key[0]], own)) for key, own in sides.items()])
 
 
 def fit(clues, worth):
@@ -83,23 +74,15 @@ def train(paths):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("corpora", type=Path)
-    parser.add_argument("work", type=Path)
-    parser.add_argument("--jobs", type=int)
-    arguments = parser.parse_args()
+    arguments, paths = parse_arguments(__doc__), []
     (folder := arguments.work / "disputes").mkdir(parents=True, exist_ok=True)
-    paths = []
-    for name, group, kind, short in shards(arguments.corpora):
-        paths.append(folder / f"{name}.npz")
+    for shard in shards(arguments.corpora)[:SHARDS]:
+        paths.append(folder / f"{shard.name}.npz")
         if not paths[-1].exists():
-            noise = recordings(arguments.corpora, arguments.work, kind)
-            condition = Condition(kind, noise=tuple(audio_files(noise)) if noise else ())
-            task = partial(examples, condition, short, SECONDS[group.name])
-            found = gather(task, {one.id: one for one in group.speakers}, jobs=arguments.jobs, progress=True)
+            found = each_speaker(examples, shard, arguments)
             with replacing(paths[-1]) as stream:
                 np.savez(stream, **found)
-    train(paths)
+    train(sorted(paths))
 
 
 if __name__ == "__main__":

@@ -5,7 +5,6 @@
 No gate learns from these rows.
 """
 
-import argparse
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,18 +12,14 @@ import pandas as pd
 
 from sheepgoat.corpus.tables import write_table
 from sheepgoat.predictor.measure import measure
-from studies.gate.measure import shards
+from studies.gate.shards import parse_arguments, shards
 
-LENGTHS = {"one-file": (0.1, 12), "60-seconds": (60, 4)}
+LENGTHS = {"one-file": (0.1, 12), "45-seconds": (45, 12)}
 """Seconds for each speaker, and speakers in each of the three conditions."""
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("corpora", type=Path)
-    parser.add_argument("work", type=Path)
-    parser.add_argument("--jobs", type=int)
-    arguments = parser.parse_args()
+    arguments = parse_arguments(__doc__)
     folder = Path(__file__).parent / "lengths"
     folder.mkdir(exist_ok=True)
     for length, (seconds, count) in LENGTHS.items():

@@ -43,8 +43,9 @@ def test_a_words_own_posterior_is_its_confidence(passes, sides):
 
 
 def test_a_pass_does_not_dispute_itself(passes):
-    old, new = Observer(passes, Ear(())).disputes(0, passes.first(0), "full")
-    assert set(built_in_judge("").tally(old, new).values()) == {0}
+    verdict = Observer(passes, Ear(())).verdict(0, passes.first(0), "full")
+    assert set(verdict.tally().values()) == {0}
+    assert verdict.merged() == passes.words(0, passes.first(0))
 
 
 @given(*[st.lists(st.sampled_from("abc"), max_size=8)] * 2)

@@ -32,3 +32,9 @@ def test_a_weak_hint_serves_only_if_it_points_the_right_way():
     assert choose_classifier(goats, SPLITS).name == BASELINE
     assert choose_classifier(goats, SPLITS, FEATURE).name == "regression"
     assert choose_classifier(goats, SPLITS, -FEATURE).name == BASELINE
+
+
+def test_a_classifier_must_clearly_beat_the_hint():
+    goats = sample(FEATURE, FEATURE + 0.5 * NOISE > 0.5)
+    assert choose_classifier(goats, SPLITS, FEATURE + 0.2 * OTHER).name == "regression"
+    assert choose_classifier(goats, SPLITS, FEATURE + 3 * OTHER).name != "regression"

@@ -46,6 +46,18 @@ def test_the_second_pass_runs_only_if_it_is_chosen_and_nothing_runs_twice(pipeli
     assert len(searches) == 2
 
 
+def test_merging_takes_words_of_either_pass_at_either_stage_with_no_more_searches(pipeline, audio, searches):
+    merging = replace(pipeline, policy=ALWAYS, merge=True)
+    first = replace(merging, stage="after").first_pass(*audio)
+    merged = replace(merging, stage="after").transcribe(first)
+    passes = [replace(merging, merge=False, policy=policy).transcribe(first) for policy in (NEVER, ALWAYS)]
+    assert len(searches) == 2
+    assert set(merged.text.split()) <= {word for one in passes for word in one.text.split()}
+    assert merged.words == {"0": first.findings(merging.adaptations[0], "after").verdicts[0].merged()}
+    assert merging.transcribe(*audio).words == merged.words
+    assert replace(merging, policy=NEVER).transcribe(first).words == first.words
+
+
 def test_a_first_pass_without_features_gets_them_when_a_gate_asks(audio):
     pipeline, samples = Pipeline(), audio[0][: 2 * audio[1]]
     late = pipeline.features(pipeline.first_pass(samples, audio[1], features=False))

@@ -1,0 +1,48 @@
+"""Two passes' words for one piece of speech, with what the judge makes of those in dispute."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sheepgoat.corpus.records import TimedWord
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    """`words` and `worth` hold the old pass's and then the new one's. A word that both have is worth NaN."""
+
+    words: tuple[list[TimedWord], list[TimedWord]]
+    worth: tuple[np.ndarray, np.ndarray]
+
+    def tally(self) -> dict[str, float]:
+        """Sums for `judge.measure`. Tallies add."""
+        dropped, added = (float(np.nansum(side)) for side in self.worth)
+        disputed = sum(int(np.isfinite(side).sum()) for side in self.worth)
+        return {"judged_gain": added - dropped, "judged_added": added, "disputed_words": disputed}
+
+    def merged(self) -> list[TimedWord]:
+        """The words that both passes have, and between each two of those the run of words that is worth more."""
+        # Shared words get the odd places, and the runs around them the even ones.
+        places = [2 * np.cumsum(shared) - shared for shared in map(np.isnan, self.worth)]
+        count = 2 * np.isnan(self.worth[0]).sum() + 1
+        old, new = (np.bincount(at, np.nan_to_num(worth), count) for at, worth in zip(places, self.worth, strict=True))
+        winners = new >= old
+        chosen = [
+            (place, word)
+            for side in (0, 1)
+            for place, word in zip(places[side].tolist(), self.words[side], strict=True)
+            if winners[place] == side
+        ]
+        return _in_sequence([word for _, word in sorted(chosen, key=lambda pair: pair[0])])
+
+
+def _in_sequence(words: list[TimedWord]) -> list[TimedWord]:
+    """The passes may set a boundary differently; no word may start before the one before it ends."""
+    ordered, reached = [], 0.0
+    for word in words:
+        assert word.start is not None
+        assert word.duration is not None
+        start = max(word.start, reached)
+        reached = max(start, round(word.start + word.duration, 3))
+        ordered.append(word._replace(start=start, duration=round(reached - start, 3)))
+    return ordered
