@@ -154,7 +154,7 @@ class Forecaster:
 
 
 def slope_at(departures: Floats, slopes: Floats) -> Floats:
-    return np.where(departures < 0, *slopes)
+    return np.where(departures < 0, slopes[0], slopes[1])
 
 
 def sizes(values: Floats, usual: float) -> Floats:
