@@ -56,7 +56,11 @@ def listen(corpora, speaker, condition, seconds, uncounted=0):
 
 def count_errors(passes, decodings):
     """Reference words and errors, from decodings by the index of their piece."""
-    heard = passes.transcript(decodings.items())
+    return transcript_errors(passes, passes.transcript(decodings.items()))
+
+
+def transcript_errors(passes, heard):
+    """Reference words and errors, from words by utterance."""
     scored = [score_text(passes.references[name], [word.word for word in words]) for name, words in heard.items()]
     return sum(one.words for one in scored), sum(one.errors for one in scored)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sheepgoat.features.evidence import partners
+from sheepgoat.features.evidence import agreeing, partners
 from sheepgoat.recognition.decoding import Decoding, word_posteriors
 from sheepgoat.recognition.dictionary import spelling
 from sheepgoat.recognition.lattice import END, ENTRY, FIRST, TOKEN, Lattice
@@ -59,9 +59,8 @@ class Reading:
 def disputes(old: Reading, new: Reading, *, searched: bool) -> tuple[Side, Side]:
     """The two passes' sides. Unless it `searched`, the new pass only rescored the old one's lattice."""
     old_kept, new_kept = np.zeros(len(old.words), bool), np.zeros(len(new.words), bool)
-    for index, partner in enumerate(partners(old.words, new.words)):
-        if partner is not None and old.words[index] == new.words[partner]:
-            old_kept[index] = new_kept[partner] = True
+    for index, partner in agreeing(old.words, new.words, partners(old.words, new.words)):
+        old_kept[index] = new_kept[partner] = True
     return _side(old, new, old_kept, (False, searched)), _side(new, old, new_kept, (True, searched))
 
 

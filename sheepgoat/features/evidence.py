@@ -54,9 +54,7 @@ class Heard:
     @cached_property
     def kept(self) -> list[tuple[int, int]]:
         """The indices, in each pass, of the words that the passes agree on."""
-        return [
-            (i, j) for i, j in enumerate(self.partners) if j is not None and self.first[i].word == self.second[j].word
-        ]
+        return agreeing([word.word for word in self.first], [word.word for word in self.second], self.partners)
 
     @cached_property
     def edits(self) -> list[Edit]:
@@ -80,6 +78,11 @@ def partners(words: list[str], others: list[str]) -> list[int | None]:
             found.append(None if other is None else position)
         position += other is not None
     return found
+
+
+def agreeing(words: list[str], others: list[str], aligned: list[int | None]) -> list[tuple[int, int]]:
+    """The indices, in each list, of the words that equal their `partners`."""
+    return [(i, j) for i, j in enumerate(aligned) if j is not None and words[i] == others[j]]
 
 
 def first_words(heard: Sequence[Heard]) -> list[TimedWord]:

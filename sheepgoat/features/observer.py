@@ -95,8 +95,10 @@ class Observer:
                     verdicts[index] = self.verdict(index, second, kind)
                     seconds[index] = {**seconds[index], **verdicts[index].tally()}
                 if ("probe" in wanted or "judge" in wanted) and index % step == 0:
-                    same = second if kind == "rescore" else None
-                    probed[index] = self._probe_tally(index, same or passes.second(index, one, "rescore"))
+                    if second and kind == "rescore":
+                        probed[index] = self._probe_tally(index, second, verdicts.get(index))
+                    else:
+                        probed[index] = self._probe_tally(index, passes.second(index, one, "rescore"))
         features = self._piece_features(self._pieces, seconds, probed) | self._warp
         features |= transform.measure(total(judged), self._carryover(adaptation), self._model.front_end.frate)
         return Findings(self._heard(words, seconds, probed), features, "; ".join(sorted(notes - {""})), verdicts)
@@ -109,10 +111,10 @@ class Observer:
             sums |= rescoring.tally(decoding, self._prosodic(decoding))
         return sums | loop.tally(decoding, first.loop, self._model.phones)
 
-    def _probe_tally(self, index: int, rescored: Decoding) -> Tally:
+    def _probe_tally(self, index: int, rescored: Decoding, verdict: Verdict | None = None) -> Tally:
         first = self.passes.first(index)
         heard = Heard("", None, self.passes.words(index, first), self.passes.words(index, rescored))
-        judged = self.verdict(index, rescored, "rescore").tally() if "judge" in self.families else {}
+        judged = (verdict or self.verdict(index, rescored, "rescore")).tally() if "judge" in self.families else {}
         return lattice.tally_change(first, rescored) | sureness.tally(heard) | judged
 
     def _prosodic(self, decoding: Decoding) -> Lattice:

@@ -49,6 +49,14 @@ def tabulate(scores: Iterator[Score]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=COLUMNS).dropna(subset="value").reset_index(drop=True)
 
 
+def correlation_within(table: pd.DataFrame, column: str, boot: Bootstrap) -> Floats:
+    """Of a column and the gain on the `regressed` rows, each less its cell's mean. A missing value is at that mean."""
+    pair = table[[column, "gain"]].where(table["regressed"])
+    values, gain = (pair - pair.groupby(table["cell"]).transform("mean")).fillna(0).to_numpy().T
+    norm = np.sqrt(boot.total(values**2) * boot.total(gain**2))
+    return ratio(boot.total(values * gain), norm.round(6))
+
+
 def _gain(table: pd.DataFrame, boot: Bootstrap) -> Iterator[Score]:
     usable, goat, gain = table["regressed"].to_numpy(), table["goat"].to_numpy(), table["gain"].to_numpy()
     miss = table["predicted_gain"].to_numpy() - gain
@@ -68,10 +76,7 @@ def _gain(table: pd.DataFrame, boot: Bootstrap) -> Iterator[Score]:
             boot.rmse(table["mean_gain"].to_numpy() - gain, rows),
             "training mean",
         )
-    pair = table[["predicted_gain", "gain"]].where(table["regressed"])
-    predicted, measured = (pair - pair.groupby(table["cell"]).transform("mean")).to_numpy().T
-    norm = np.sqrt(boot.total(predicted**2, usable) * boot.total(measured**2, usable))
-    yield "correlation", WITHIN, ratio(boot.total(predicted * measured, usable), norm.round(6)), 0, "cell mean"
+    yield "correlation", WITHIN, correlation_within(table, "predicted_gain", boot), 0, "cell mean"
     covered = table["gain"].between(table["gain_low"], table["gain_high"])
     yield "coverage", POOLED, 100 * boot.mean(covered, usable), 100 * COVERAGE, "nominal"
     yield "interval_width", POOLED, boot.mean(table["gain_high"] - table["gain_low"], usable), np.nan, ""

@@ -21,7 +21,7 @@ from sheepgoat.features.catalog import describe, family_of
 from sheepgoat.models.bootstrap import Bootstrap, cut, interval, ratio
 from sheepgoat.models.comparison import compare
 from sheepgoat.models.examples import splits_of
-from sheepgoat.models.scorecard import POOLED, WITHIN, scorecard
+from sheepgoat.models.scorecard import POOLED, WITHIN, correlation_within, scorecard
 from sheepgoat.predictor.analysis import analyse
 from sheepgoat.predictor.gate import STAGES
 from sheepgoat.predictor.labelled import examples_of, learnable_utterances, stages_to_learn
@@ -183,19 +183,16 @@ def alone(data):
     for name in [*names, "confidence_mean_change", "expected_gain", "judged_gain"]:
         row = {"Feature": f"`{name}`", "Stage": describe(name).stage}
         for corpus, rows in data.examples[data.examples["regressed"]].groupby("corpus"):
-            pair, boot = rows[[name, "gain"]], Bootstrap(rows["person"].to_numpy(str))
-            feature, gain = (pair - pair.groupby(rows["cell"]).transform("mean")).fillna(0).to_numpy().T
-            norm = np.sqrt(boot.total(feature**2) * boot.total(gain**2))
-            row[corpus] = shown(*interval(ratio(boot.total(feature * gain), norm)), 2)
+            boot = Bootstrap(rows["person"].to_numpy(str))
+            row[corpus] = shown(*interval(correlation_within(rows, name, boot)), 2)
         yield row
 
 
 def merging(data):
     merged = read_table(MERGED, text_columns=["shard", "speaker"])
     table = data.examples.merge(merged, on=["speaker", "condition", "adapt_seconds"], validate="1:1")
-    for name, rows in [*table.groupby(["corpus", "condition"]), *table.groupby(["corpus"]), (["All"], table)]:
-        if list(name) == ["speechocean762"]:  # it has one condition
-            continue
+    varied = [(name, rows) for name, rows in table.groupby(["corpus"]) if rows["condition"].nunique() > 1]
+    for name, rows in [*table.groupby(["corpus", "condition"]), *varied, (["All"], table)]:
         boot, saved = Bootstrap(rows["person"].to_numpy(str)), rows["errors_before"] - rows["errors_merged"]
         change = 100 * ratio(boot.total(rows["saved"] - saved), boot.total(rows["words"]))
         yield {

@@ -5,21 +5,18 @@
 Run it after measure.py, whose passes it finds in the cache. analyse.py summarises its table.
 """
 
-from sheepgoat.features.evidence import Heard
 from sheepgoat.predictor.first_pass import FirstPass
-from sheepgoat.scoring.align import score_text
 from studies.gate.build import HERE
 from studies.gate.shards import each_speaker, parse_arguments, shards
-from studies.speech import store_rows, stored_rows
+from studies.speech import store_rows, stored_rows, transcript_errors
 
 TABLE = HERE / "merged.csv"
 
 
 def errors(observer, adaptations):
-    references, rows = observer.passes.references, []
+    rows = []
     for adaptation in adaptations:
-        merged = [Heard(name, None, words) for name, words in FirstPass(observer).merged_words(adaptation).items()]
-        count = sum(score_text(references[one.id], [word.word for word in one.first]).errors for one in merged)
+        _, count = transcript_errors(observer.passes, FirstPass(observer).merged_words(adaptation))
         rows.append({"adapt_seconds": adaptation.adapt_seconds, "errors_merged": count})
     return rows
 

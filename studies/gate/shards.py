@@ -18,8 +18,8 @@ from sheepgoat.corpus.layouts import read_corpus
 from sheepgoat.corpus.records import Corpus
 from sheepgoat.predictor.listening import System, listen
 from sheepgoat.predictor.speakers import gather
+from studies.speech import CONDITIONS
 
-CONDITIONS = ("clean", "telephone", "noise")
 GROUPS = 6
 SECONDS = {"librispeech": 150, "speechocean762": 45}
 SHORT_SECONDS = {"clean": (5, 10), "noise": (5, None)}
