@@ -40,7 +40,8 @@ class DecodedAudio:
         self._file, self._lock = tempfile.TemporaryFile(), threading.Lock()  # noqa: SIM115
         weakref.finalize(self, self._file.close)
         with _open(path) as container:
-            self.sample_rate, self.channels = container.streams.audio[0].rate, container.streams.audio[0].channels
+            codec = container.streams.audio[0].codec_context
+            self.sample_rate, self.channels = codec.sample_rate, codec.channels
             seconds = self._decode(container, max_seconds)
             self.truncated = seconds < min(_declared_seconds(container), max_seconds) - _LENGTH_TOLERANCE_SECONDS
         self.size = self._file.tell()
@@ -76,7 +77,7 @@ class DecodedAudio:
 def container_channels(path: Path) -> int:
     """The number of channels in the file's first audio stream, from its header."""
     with _open(path) as container:
-        return container.streams.audio[0].channels
+        return container.streams.audio[0].codec_context.channels
 
 
 class _Reader(io.RawIOBase):
@@ -98,10 +99,12 @@ class _Reader(io.RawIOBase):
 def _open(path: Path) -> Iterator[Any]:
     import av
 
+    # Tags need not be UTF-8. From version 19 PyAV allows for that itself, and has no such argument.
+    tags: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
     # Given a name, FFmpeg would take the text before a colon for a protocol.
     with path.open("rb") as stream:
         try:
-            container = av.open(stream, "r", container_options=_ONLY_THIS_FILE, metadata_errors="replace")
+            container = av.open(stream, "r", container_options=_ONLY_THIS_FILE, **tags)
         except (av.FFmpegError, OSError, ValueError) as error:
             raise UnknownContainer from error
         with container:

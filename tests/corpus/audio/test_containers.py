@@ -47,6 +47,14 @@ def test_a_container_gives_its_sound(tmp_path, name, codec):
     assert samples[16000:32000].std() == pytest.approx(TONE.std(), rel=0.1)
 
 
+def test_a_tag_that_is_not_utf8_does_no_harm(tmp_path):
+    utterance = encode(tmp_path / "a.mkv", "aac")
+    content = utterance.audio.read_bytes()
+    assert b"Lavf" in content
+    utterance.audio.write_bytes(content.replace(b"Lavf", "café".encode("latin-1")))
+    assert len(read_audio(utterance, 16000)) / 16000 == pytest.approx(4, abs=0.1)
+
+
 def test_amr_is_read(tmp_path):
     """PyAV may come without an AMR encoder. A frame of mode 7 is a header byte and 31 more, and lasts 20 ms."""
     (tmp_path / "a.amr").write_bytes(b"#!AMR\n" + (b"\x3c" + bytes(31)) * 100)
