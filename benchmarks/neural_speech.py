@@ -8,13 +8,11 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 import soundfile
-from scipy.signal import oaconvolve
 
-from sheepgoat.corpus.audio.conditions import Condition
+from sheepgoat.corpus.audio.conditions import Condition, through_response
 from sheepgoat.corpus.audio.reading import audio_seconds, read_audio
 from sheepgoat.corpus.files import audio_files
 from sheepgoat.corpus.layouts import read_corpus
-from sheepgoat.corpus.records import Utterance
 from sheepgoat.storage.tables import write_table
 
 SETS = ("held-out", "development", "published")
@@ -43,13 +41,6 @@ def speakers(path, seconds=SPEAKER_SECONDS):
                 break
 
 
-def in_room(samples, path):
-    response = read_audio(Utterance(path.name, "", path, channel=0), RATE)
-    delay = int(np.abs(response).argmax())
-    heard = oaconvolve(samples, response)[delay : delay + len(samples)]
-    return heard * np.abs(samples).max() / np.abs(heard).max()
-
-
 def utterances(corpora, name):
     """Each utterance of one of `SETS`, as its cell, its record and its samples."""
     if name == "published":
@@ -75,7 +66,7 @@ def utterances(corpora, name):
                 samples = read_audio(one, RATE)
                 if cell == "noise":
                     samples = noise.apply(samples, RATE, speaker=one.speaker, utterance=one.id)
-                yield cell, one, in_room(samples, rooms[number]) if cell == "rooms" else samples
+                yield cell, one, through_response(samples, rooms[number], RATE) if cell == "rooms" else samples
 
 
 def write_manifest(corpora, name, folder):

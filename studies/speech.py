@@ -20,10 +20,7 @@ CONDITIONS = ("clean", "telephone", "noise")
 
 
 def readers(corpora, condition, *, development):
-    """LibriSpeech speakers in a fixed shuffle, each in the condition that the gate study gives them first.
-
-    The passes that it cached then serve here too. Constants were chosen on the `development` speakers only.
-    """
+    """A third of LibriSpeech's speakers for each condition. Constants were chosen on the `development` ones only."""
     speakers, turn = read_corpus(corpora / "librispeech").speakers, CONDITIONS.index(condition)
     order = np.random.default_rng(0).permutation(len(speakers))
     drawn = [speakers[index] for index in (*order[turn + 3 :: 6], *order[turn::6])]

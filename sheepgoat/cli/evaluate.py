@@ -17,7 +17,7 @@ def evaluate(
     ids_per_corpus: learning.IdsPerCorpus = False,
     format: FormatOption = Format.table,
 ) -> None:
-    """WordScorer a gate on labelled speakers.
+    """Judge a gate on labelled speakers.
 
     Speakers that the gate was trained on are left out and counted. Each score has its baseline and a 95% interval.
     """
@@ -27,4 +27,5 @@ def evaluate(
     policy = Policy(min_gain, max_risk, budget)
     result = judge(runs, model, stage=stage.value, policy=policy, ids_per_corpus=ids_per_corpus, seed=seed)
     counts = {name: getattr(result, name) for name in ("speakers", "rows", "goats", "speakers_left_out")}
+    counts |= {"labels": result.labels} if result.labels else {}
     emit({"scores": learning.tidied(result.scores, format), **counts}, format)

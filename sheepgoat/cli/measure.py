@@ -20,16 +20,21 @@ from sheepgoat.cli.recognition import (
     Search,
     system,
 )
+from sheepgoat.cli.speakers import Rttm, Speakers
 
 EXAMPLE = """
 sheepgoat measure LibriSpeech/dev-clean --out runs/dev --max-seconds 100
 sheepgoat measure calls.csv --out runs/calls --method mllr --method best --condition telephone
 sheepgoat measure calls.csv --out runs/neural --recognizer facebook/wav2vec2-base-960h
+sheepgoat measure calls/ --out runs/unlabelled --references-from nvidia/parakeet-ctc-0.6b
 """
 
 
 def measure(
-    corpora: Annotated[list[Path], typer.Argument(metavar="CORPUS...", help="Transcribed speech, in any layout.")],
+    corpora: Annotated[
+        list[Path],
+        typer.Argument(metavar="CORPUS...", help="Speech in any layout, transcribed unless --references-from."),
+    ],
     out: Annotated[Path, typer.Option(metavar="RUN", help="The run's folder. Repeat a command to resume it.")],
     method: Annotated[
         list[str] | None,
@@ -41,6 +46,7 @@ def measure(
     ] = None,
     noise: Annotated[Path | None, typer.Option(metavar="DIR", help="Recordings for the noise condition.")] = None,
     babble: Annotated[Path | None, typer.Option(metavar="DIR", help="Talkers for babble. [default: --noise]")] = None,
+    rooms: Annotated[Path | None, typer.Option(metavar="DIR", help="Measured impulse responses for reverb.")] = None,
     snr_db: Annotated[tuple[float, float], typer.Option(metavar="LOW HIGH", help="For noise and babble.")] = (5, 15),
     seed: Annotated[int, typer.Option(help="Seed of the conditions.")] = 0,
     supervised: Annotated[
@@ -67,6 +73,12 @@ def measure(
         bool, typer.Option("--exclude-own", help="Leave each speaker's id out of the bank and the built-in models.")
     ] = False,
     recognizer: Recognizer = None,
+    references_from: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Count errors against this stronger recogniser's words, not transcripts."),
+    ] = None,
+    speakers: Speakers = None,
+    rttm: Rttm = None,
     device: Device = None,
     hmm: Hmm = None,
     lm: Lm = None,
@@ -90,7 +102,7 @@ def measure(
         corpora,
         out,
         methods=method or None,
-        conditions=condition or "clean",
+        conditions=condition or None,
         adapt_seconds=adapt_seconds or None,
         supervised=supervised,
         targets=targets,
@@ -101,10 +113,14 @@ def measure(
         exclude_own=exclude_own,
         noise=noise,
         babble=babble,
+        rooms=rooms,
         snr_db=snr_db,
         seed=seed,
         max_seconds=max_seconds,
         system=chosen,
+        references_from=references_from,
+        speakers=speakers,
+        rttm=rttm,
         cache=cache,
         jobs=jobs,
         shard=shard,
@@ -114,6 +130,8 @@ def measure(
     )
     emit(summarize(run), format)
     log = logging.getLogger(__name__)
+    if labels := run.settings.get("labels"):
+        log.warning("these figures are %s: its words stand in for transcripts", labels)
     if run.skipped is not None and len(run.skipped):
         warn_of(": ".join(filter(None, [row.utterance or row.speaker, row.reason])) for row in run.skipped.itertuples())
         log.warning("%d skipped in whole or in part; all are listed in %s", len(run.skipped), out / "skipped.csv")

@@ -20,7 +20,9 @@ sheepgoat score --before pass1.ctm --utt2spk utt2spk --model kaldi-gate.json
 Inputs = Annotated[list[Path] | None, typer.Argument(metavar="INPUT...", help="Audio, corpora, runs or tables.")]
 Before = Annotated[Path | None, typer.Option(metavar="H1", help="Another recogniser's first pass; INPUT is its audio.")]
 After = Annotated[Path | None, typer.Option(metavar="H2", help="Its second pass, for --stage after.")]
-Method = Annotated[str | None, typer.Option(metavar="NAME", help="One of the gate's methods. [default: all of them]")]
+Method = Annotated[
+    str | None, typer.Option(metavar="NAME", help="A method, or auto to let the gate choose. [default: the gate's]")
+]
 SecondPass = Annotated[
     str | None, typer.Option(metavar="KIND", help="The second pass that you run; an error if it is not the gate's.")
 ]
@@ -79,6 +81,6 @@ def arguments(options: dict[str, Any]) -> dict[str, Any]:
     from sheepgoat.predictor.policy import Policy
 
     options["policy"] = Policy(*(options.pop(name, None) for name in ("min_gain", "max_risk", "budget")))
-    options["stage"] = options["stage"].value
+    options["stage"] = options["stage"] and options["stage"].value
     system = recognition.system(options)
     return options | ({"system": system} if system else {})

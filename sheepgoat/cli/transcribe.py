@@ -40,18 +40,23 @@ def transcribe(
         Path | None, typer.Option(metavar="DIR", help="Remember named speakers here, and start from what is known.")
     ] = None,
     model: learning.ModelOption = None,
-    stage: learning.StageOption = learning.Stage.before,
+    stage: Annotated[
+        learning.Stage | None,
+        typer.Option(help="Decide before or after the second pass. [default: after; before with --model or a policy]"),
+    ] = None,
     min_gain: learning.MinGain = None,
     max_risk: learning.MaxRisk = None,
     budget: learning.Budget = None,
     merge: Annotated[
-        bool, typer.Option("--merge", help="Where the two passes differ, keep the words that are more likely right.")
-    ] = False,
+        bool | None,
+        typer.Option(help="Where the passes differ, keep the likelier words. [default: as the gate chooses]"),
+    ] = None,
     saved: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Reuse what `gate --save` kept for the same audio.")
     ] = None,
     method: Annotated[
-        str | None, typer.Option(metavar="NAME", help="See `sheepgoat methods`. [default: the gate's]")
+        str | None,
+        typer.Option(metavar="NAME", help="See `sheepgoat methods`; auto lets the gate choose. [default: best]"),
     ] = None,
     second_pass: score.SecondPass = None,
     adapt_seconds: score.AdaptSeconds = None,
@@ -68,7 +73,7 @@ def transcribe(
         Written, typer.Option(help="Lines of 'utterance words', timed words, words with the decisions, or subtitles.")
     ] = Written.text,
 ) -> None:
-    """Recognise speech, with a second pass only where it pays.
+    """Recognise speech, and adapt to each speaker where that pays.
 
     Exits with 3 if some of the input could not be read; the rest is still written.
     """
@@ -87,5 +92,6 @@ def transcribe(
         lines = format_transcript(results, format).split("\n")
         sys.stdout.write("\n".join(map(printable, lines) if format == Written.text else lines))
     adapted = sum(result.decision.adapt for result in results)
-    logging.getLogger(__name__).info("adapted to %d of %d speakers", adapted, len(results))
+    merged = f", and merged both passes for {count}" if (count := sum(result.merged for result in results)) else ""
+    logging.getLogger(__name__).info("adapted to %d of %d speakers%s", adapted, len(results), merged)
     exit_if_unread(unread)

@@ -16,10 +16,11 @@ from sheepgoat.features import (
     rate,
     warp,
     word,
+    word_scorer,
 )
 from sheepgoat.features.ctc import frames, language, perturbation, training
 from sheepgoat.features.declaration import Feature, Level, Stage
-from sheepgoat.features.sphinx import lattice, loop, probe, rescoring, transform, word_scorer
+from sheepgoat.features.sphinx import lattice, loop, probe, rescoring, transform
 
 USER_PREFIX = "user_"
 

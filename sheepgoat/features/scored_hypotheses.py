@@ -5,6 +5,24 @@ from dataclasses import dataclass
 import numpy as np
 
 from sheepgoat.corpus.records import TimedWord
+from sheepgoat.features.evidence import agreeing, partners
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    """One pass's `words`, which are `differing` `(words,)`, and the `inputs` for those, `(differing, inputs)`."""
+
+    words: list[str]
+    differing: np.ndarray
+    inputs: np.ndarray
+
+
+def shared_words(old: list[str], new: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    """For each word of either pass, whether the other has it in the same place."""
+    old_kept, new_kept = np.zeros(len(old), bool), np.zeros(len(new), bool)
+    for index, partner in agreeing(old, new, partners(old, new)):
+        old_kept[index] = new_kept[partner] = True
+    return old_kept, new_kept
 
 
 @dataclass(frozen=True, eq=False)

@@ -26,10 +26,10 @@ UNFAMILIAR_WIDENING = 2.0
 """The interval of an unfamiliar row is this many times as wide as the model's or the constant's, whichever is wider."""
 TOTALS = (
     *("seconds", "speech_seconds", "recognized_words", "utterance_words"),
-    *("expected_errors", "changed_words", "expected_errors_saved"),
+    *("expected_errors", "changed_words", "expected_errors_saved", "unknown_words", "unknown_words_change"),
 )
 """Features that grow with the length of the recordings."""
-AMOUNTS = (*TOTALS, *GUARDS, "adapt_speech_scarcity", "phone_coverage")
+AMOUNTS = (*TOTALS, *GUARDS, "adapt_speech_scarcity", "phone_coverage", "step_size")
 """Features that say how much speech there is, not what it is like. No value of theirs makes speech unfamiliar."""
 FORECASTS = ("predicted_gain", "gain_low", "gain_high", "predicted_errors_saved", "p_goat")
 SCATTER = 0.25

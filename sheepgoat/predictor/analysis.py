@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 from sheepgoat.errors import SheepgoatError
 from sheepgoat.models.examples import people_of
 from sheepgoat.models.levels import TARGETS, LevelModel, cross_validate_level, fit_level, level_scores, shortcomings
-from sheepgoat.predictor.columns import adaptations
+from sheepgoat.predictor.columns import adaptations, model_labels
 from sheepgoat.predictor.evaluate import headed
 from sheepgoat.predictor.labelled import (
     MIN_SPEAKERS,
@@ -99,7 +99,8 @@ def analyse(
     run = as_run(runs)
     system = one_system(run.speakers)
     examples = _examples(run, level, ids_per_corpus)
-    entries, scores, models, notes = [], [], [], []
+    entries, scores, models = [], [], []
+    notes = [f"the models and their scores are {labels}"] if (labels := model_labels(run.speakers)) else []
     for method, supervised, rows in adaptations(examples):
         part = examples.iloc[rows]
         if (count := part["person"].nunique()) < MIN_SPEAKERS:

@@ -127,6 +127,7 @@ def transcribe(
     ...     print(result.speaker, result.text)
     """
     pipeline, rows = pipeline or Pipeline(), None
+    pipeline = pipeline.for_words if saved is None else pipeline  # a saved decision is followed as it was made
     on_unread = on_unread and cache(on_unread)  # a budget reads the audio twice, and each problem is told once
     everyone = read_speakers(source, allow_commands, on_unread, speakers=speakers, rttm=rttm, pool=saved is not None)
     locations = locate_utterances([utterance for one in everyone for utterance in one.utterances])
@@ -147,14 +148,16 @@ def transcribe(
         return SpeakerJob(speaker, partial(_located, step, {u.id: locations[u.id] for u in speaker.utterances}), fields)
 
     if rows is None and pipeline.policy.budget is None:
-        work = [job(speaker, pipeline.transcribe, pipeline.fields()) for speaker in everyone]
+        work = [job(speaker, pipeline.decide_and_follow, pipeline.fields()) for speaker in everyone]
         return list(for_each_speaker(pipeline.recognizer, work, **running).values())
     # A budget is spent only when every speaker's claim is known, so first passes wait on disk until then.
     with tempfile.TemporaryDirectory() as folder:
         pipeline = replace(pipeline, cache=pipeline.cache or Path(folder))
         table = pipeline.decide_rows(rows) if rows else score_speakers(pipeline, everyone, **running)
         steps = {
-            row["speaker"]: partial(pipeline.follow, method=row["method"], decision=Decision.of(row))
+            row["speaker"]: partial(
+                pipeline.follow, method=row["method"], decision=Decision.of(row), merged=row.get("merged", False)
+            )
             for row in table.to_dict("records")
         }
         work = [job(one, steps[one.id], pipeline.fields(features=False)) for one in everyone if one.id in steps]

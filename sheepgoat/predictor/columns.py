@@ -10,6 +10,7 @@ from sheepgoat.errors import SheepgoatError
 from sheepgoat.models.totals import total_rows
 from sheepgoat.storage.stored import LARGEST, Floats
 
+MODEL_LABELLED = "model-labelled"
 _TRUTHS = dict.fromkeys(("true", "yes", "1"), True) | dict.fromkeys(("false", "no", "0"), False)
 _TOTAL = r"(?i)(grand |sub-?)?(totals?|sum|average|avg|mean|median)\W*"
 _COUNTS = ["errors_before", "errors_after", "words", "recognized_words", "seconds"]
@@ -81,6 +82,11 @@ def setting_text(value: object) -> str:
 def setting_values(frame: pd.DataFrame, name: str) -> list[str]:
     """The known values that the rows have for a setting."""
     return sorted({setting_text(value) for value in frame[name].unique()} - {""}) if name in frame else []
+
+
+def model_labels(frame: pd.DataFrame) -> str:
+    """Such as "model-labelled by a/b", if any row's errors were counted against a recogniser's words; else empty."""
+    return "; ".join(value for value in setting_values(frame, "labels") if value.startswith(MODEL_LABELLED))
 
 
 def is_supervised(value: object) -> bool | None:

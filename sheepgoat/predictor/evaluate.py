@@ -11,10 +11,12 @@ import pandas as pd
 from sheepgoat.errors import SheepgoatError
 from sheepgoat.models.bootstrap import Bootstrap, ratio
 from sheepgoat.models.scorecard import POOLED, Score, scorecard, tabulate, with_baselines
-from sheepgoat.predictor.columns import adaptations
+from sheepgoat.predictor.built_in import gate_for
+from sheepgoat.predictor.columns import adaptations, model_labels
 from sheepgoat.predictor.decisions import decide_table, preferred, recordings
-from sheepgoat.predictor.gate import Gate, load_gate
+from sheepgoat.predictor.gate import Gate
 from sheepgoat.predictor.labelled import Runs, as_run, examples_of, seen_by
+from sheepgoat.predictor.merging import as_merged, merging_scores
 from sheepgoat.predictor.policy import DEFAULT_POLICY, Policy
 from sheepgoat.predictor.validation import beside_labels
 
@@ -25,7 +27,10 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Evaluation:
-    """`scores` has a row for each measure; `predictions` has one for each row that was scored."""
+    """`scores` has a row for each measure; `predictions` has one for each row that was scored.
+
+    `labels` is empty unless the rows are model-labelled.
+    """
 
     scores: pd.DataFrame
     predictions: pd.DataFrame
@@ -33,6 +38,7 @@ class Evaluation:
     rows: int
     goats: int
     speakers_left_out: int
+    labels: str = ""
 
 
 def evaluate(
@@ -51,7 +57,7 @@ def evaluate(
     runs : Run, DataFrame, path or paths
         Run folders, or tables of speakers with error counts and features.
     model : Gate or path, optional
-        By default, the built-in gate.
+        By default, the built-in gate for the runs' recogniser.
     stage : {"before", "after"}
         Decide before or after the second pass.
     policy : Policy
@@ -71,8 +77,8 @@ def evaluate(
     --------
     >>> sheepgoat.evaluate("other-run", "gate.json", policy=sheepgoat.Policy(budget=0.5)).scores
     """
-    gate = model if isinstance(model, Gate) else load_gate(model)
     examples = examples_of(as_run(runs).speakers, ids_per_corpus=ids_per_corpus)
+    gate = gate_for(examples, model)
     seen = seen_by(gate, examples, ids_per_corpus=ids_per_corpus)
     left_out = examples.loc[seen, "person"].nunique()
     advice = "" if ids_per_corpus else "; if other corpora reuse these ids for other people, give --ids-per-corpus"
@@ -93,10 +99,14 @@ def evaluate(
         constant = gate.forecaster(stage, method, supervised).constant
         parts.append(with_baselines(beside_labels(examples.iloc[rows], decisions), constant))
         scores.append(headed(scorecard(parts[-1], seed), stage, method, supervised))
+        merged = as_merged(examples.iloc[rows]) if gate.entry(stage, method, supervised).merged else None
+        if merged is not None and policy.budget is None:
+            merged = beside_labels(merged, decide_table(gate.of_merged(), merged, stage=stage, policy=policy))
+            scores.append(headed(tabulate(merging_scores(parts[-1], merged, seed)), stage, method, supervised))
     predictions = pd.concat(parts).sort_index()
     scores += choice_scores(predictions, stage, seed)
     counts = examples["person"].nunique(), len(examples), int(examples["goat"].sum()), left_out
-    return Evaluation(pd.concat(scores, ignore_index=True), predictions, *counts)
+    return Evaluation(pd.concat(scores, ignore_index=True), predictions, *counts, model_labels(examples))
 
 
 def headed(table: pd.DataFrame, stage: str, method: str, supervised: bool | None) -> pd.DataFrame:

@@ -19,8 +19,9 @@ from sheepgoat.storage.documents import read_document, write_document
 from sheepgoat.storage.stored import Floats, require
 
 KIND = "gate"
-BUILT_IN = Path(__file__).parents[1] / "data" / "gate.json"
-BUILT_IN_ROWS = BUILT_IN.with_name("speakers.csv.gz")
+BUILT_IN = Path(__file__).parents[1] / "data" / "gates" / "sphinx.json"
+BUILT_IN_ROWS = BUILT_IN.parent.with_name("speakers.csv.gz")
+AUTO = "auto"
 STAGES = ("before", "after")
 SYSTEM = (
     "acoustic_model",
@@ -40,7 +41,8 @@ SYSTEM = (
 class Entry:
     """The forecaster for one kind of adaptation at one stage. `method` is empty if the table named none.
 
-    `saving_rates` are those of its training rows, by which a budget can be spent on one speaker at a time.
+    `saving_rates` are those of its training rows, by which a budget can be spent on one speaker at a time. `merged`
+    forecasts the gain of merging both passes, where the training rows had that.
     """
 
     method: str
@@ -48,6 +50,7 @@ class Entry:
     stage: str
     forecaster: Forecaster
     saving_rates: Floats | None = None
+    merged: Forecaster | None = None
 
     def __post_init__(self) -> None:
         require(self.stage in STAGES, "an unknown stage")
@@ -64,16 +67,21 @@ class Entry:
 class Gate:
     """Decides whom to adapt to. `speakers` lists, by corpus, the ids that it was trained on.
 
-    `measurements` has some columns of its training rows, by which they are known under other ids.
+    `measurements` has some columns of its training rows, by which they are known under other ids. `labels` says
+    whose words any of their errors were counted against, if not a transcript's. Of several methods, the
+    `default_method`, if there is one, is decided for where none is named.
     """
 
     system: dict[str, str]
     speakers: dict[str, tuple[str, ...]]
     entries: tuple[Entry, ...]
     measurements: dict[str, Floats] | None = None
+    labels: str | None = None
+    default_method: str | None = None
 
     def __post_init__(self) -> None:
         require(self.entries, "no forecaster")
+        require(self.default_method in (None, *self.settings["methods"]), "a default method that it does not know")
         shapes = {column.shape for column in (self.measurements or {}).values()}
         require(len(shapes) <= 1 and all(len(shape) == 1 for shape in shapes), "measurements that are not a table")
 
@@ -87,9 +95,21 @@ class Gate:
     def stages(self) -> list[str]:
         return [stage for stage in STAGES if any(entry.stage == stage for entry in self.entries)]
 
+    def methods_for(self, method: str | None) -> list[str]:
+        """The methods that it is to choose among: the one named, all for `auto`, and otherwise its default or all."""
+        named = None if method == AUTO else method or self.default_method
+        return [named] if named else self.settings["methods"]
+
+    def of_merged(self) -> "Gate":
+        """The same gate, but about the merge of both passes in place of the second, wherever it learned that."""
+        return replace(
+            self, entries=tuple(replace(one, forecaster=one.merged or one.forecaster) for one in self.entries)
+        )
+
     def features(self, stage: str = "before", method: str | None = None) -> set[str]:
-        """Every feature that deciding at `stage` needs, for one method or for all."""
-        return {name for entry in self._matching(stage, method, None) for name in entry.forecaster.inputs}
+        """Every feature that deciding at `stage` needs, for the methods of `methods_for`."""
+        entries = self._matching(stage, method or self.default_method, None)
+        return {name for entry in entries for name in entry.forecaster.inputs}
 
     def check(self, settings: Mapping[str, Any]) -> None:
         """Refuse settings other than those it learned from. A setting unknown to either side is not compared."""
@@ -104,7 +124,7 @@ class Gate:
 
     def entry(self, stage: str, method: str | None = None, supervised: bool | None = None) -> Entry:
         """The entry for these settings. Where a gate has both kinds, the unsupervised is the default."""
-        entries = self._matching(stage, method, supervised)
+        entries = self._matching(stage, method or self.default_method, supervised)
         if len(methods := sorted({entry.method for entry in entries})) > 1:
             raise SheepgoatError(f"the gate knows several methods ({', '.join(methods)}); name the method")
         return min(entries, key=lambda entry: entry.supervised)
@@ -152,7 +172,11 @@ class Gate:
 
     def _matching(self, stage: str | None, method: str | None, supervised: bool | None) -> list[Entry]:
         entries = list(self.entries)
-        for name, wanted in (("method", method or None), ("supervised", supervised), ("stage", stage)):
+        for name, wanted in (
+            ("method", None if method == AUTO else method or None),
+            ("supervised", supervised),
+            ("stage", stage),
+        ):
             if wanted is not None:
                 learned = [getattr(entry, name) for entry in entries]
                 entries = [entry for entry in entries if getattr(entry, name) in (wanted, "")]
@@ -167,7 +191,7 @@ def load_gate(path: str | os.PathLike[str] | None = None) -> Gate:
     Parameters
     ----------
     path : path or URI, optional
-        A file that `train` wrote, or an MLflow model's folder or URI. By default, the built-in gate.
+        A file that `train` wrote, or an MLflow model's folder or URI. By default, Sphinx's built-in gate.
 
     Returns
     -------

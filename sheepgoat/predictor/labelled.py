@@ -13,7 +13,7 @@ from sheepgoat.features.catalog import FAMILIES, USER_PREFIX, describe, family_o
 from sheepgoat.models.examples import as_examples, people_of
 from sheepgoat.models.people import found_in, merge_people
 from sheepgoat.predictor.columns import numbers, refuse, setting_values, speaker_rows
-from sheepgoat.predictor.gate import BUILT_IN_ROWS, STAGES, SYSTEM, Gate, load_gate
+from sheepgoat.predictor.gate import STAGES, SYSTEM, Gate
 from sheepgoat.predictor.runs import CELL, KEY, Run, load_runs
 
 Runs: TypeAlias = Run | pd.DataFrame | str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
@@ -77,8 +77,7 @@ def seen_by(gate: Gate, examples: pd.DataFrame, *, ids_per_corpus: bool = False)
     """Which examples are of a person that the gate was trained on, by their id or by their measurements."""
     trained = [(corpus, speaker) for corpus, speakers in gate.speakers.items() for speaker in speakers]
     known = people_of(pd.DataFrame(trained, columns=["corpus", "speaker"]), ids_per_corpus=ids_per_corpus)
-    built_in = gate.measurements is None and gate.speakers == load_gate().speakers
-    rows = load_runs(BUILT_IN_ROWS).speakers if built_in else pd.DataFrame(gate.measurements)
+    rows = pd.DataFrame(gate.measurements)
     seen = people_of(examples, ids_per_corpus=ids_per_corpus).isin(known) | found_in(examples, rows)
     return examples["person"].isin(examples["person"][seen])
 

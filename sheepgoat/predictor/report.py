@@ -8,9 +8,10 @@ import pandas as pd
 
 from sheepgoat.errors import SheepgoatError
 from sheepgoat.models.examples import splits_of
-from sheepgoat.predictor.columns import adaptations, is_supervised, numbers
+from sheepgoat.predictor.built_in import gate_for
+from sheepgoat.predictor.columns import adaptations, is_supervised, model_labels, numbers
 from sheepgoat.predictor.decisions import contributions, costs, decide_table
-from sheepgoat.predictor.gate import Gate, load_gate
+from sheepgoat.predictor.gate import Gate
 from sheepgoat.predictor.labelled import (
     MIN_SPEAKERS,
     Runs,
@@ -91,7 +92,7 @@ def report(
     analyses = None if phones is None else load_phones(phones).analyses()
     data = _measured(as_run(runs), method, transcripts)
     try:
-        gate = model if isinstance(model, Gate) else load_gate(model)
+        gate = gate_for(data.rows, model)
         data = _decided(data, gate, stage)
     except SheepgoatError as error:
         if model is not None:
@@ -143,6 +144,8 @@ def _measured(run: Run, method: str | None, transcripts: bool) -> ReportData:
     name = f"supervised {name}".strip() if supervised else name
 
     notes = []
+    if labels := model_labels(rows):
+        notes.append(f"The errors are {labels}: that recogniser's words stand in for transcripts.")
     if len(kinds) > 1:
         notes.append(f"The answer and the plots are about {name}; --method chooses another. The tables have them all.")
     if unlabelled := len(run.speakers) - len(rows):
@@ -156,6 +159,8 @@ def _measured(run: Run, method: str | None, transcripts: bool) -> ReportData:
 def _decided(data: ReportData, gate: Gate, stage: str) -> ReportData:
     """With the gate's decisions, each method on its own. Only the main method has to be one that it knows."""
     decisions, causes, notes = [], [], list(data.notes)
+    if gate.labels:
+        notes.append(f"The gate learned from errors that are {gate.labels}.")
     for method, _, positions in adaptations(data.rows):
         part = data.rows.iloc[positions]
         try:

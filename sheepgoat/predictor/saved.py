@@ -81,9 +81,7 @@ def _source(pipeline: Pipeline, speakers: Sequence[Speaker]) -> str:
         for speaker in speakers
         for u in speaker.utterances
     ]
-    needs = repr(
-        (pipeline.stage, pipeline.adaptations, pipeline.gate and sorted(pipeline.gate.features(pipeline.stage)))
-    )
+    needs = repr((pipeline.deciding_stage, pipeline.adaptations, sorted(pipeline.needed_features)))
     return digest([pipeline.recognizer.digest, needs, *audio])
 
 

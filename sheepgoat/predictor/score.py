@@ -9,9 +9,10 @@ import pandas as pd
 
 from sheepgoat.corpus.records import Corpus, Problem
 from sheepgoat.errors import SheepgoatError
+from sheepgoat.predictor.built_in import gate_for
 from sheepgoat.predictor.columns import speaker_rows
 from sheepgoat.predictor.decisions import decide_table, preferred, recordings
-from sheepgoat.predictor.gate import Gate, load_gate
+from sheepgoat.predictor.gate import AUTO, Gate, load_gate
 from sheepgoat.predictor.policy import DEFAULT_POLICY, Policy
 from sheepgoat.predictor.runs import is_run, load_runs
 
@@ -44,13 +45,13 @@ def score(
     source
         Audio, a corpus, a run or a table of features, or a list of paths. Each file directly in a folder is a speaker.
     model
-        A gate or its path. By default the built-in one.
+        A gate or its path. By default the built-in one for the recogniser.
     stage
         Decide `before` the second pass, or `after` it.
     policy
         When to adapt.
     method, second_pass
-        One of the gate's methods, and the kind of second pass that it must have learned from.
+        One of the gate's methods, or `auto`; and the kind of second pass that it must have learned from.
     before
         Another recogniser's first pass. `source` is then its audio, if there is any.
     one_speaker
@@ -77,8 +78,8 @@ def score(
     options = {name: value for name, value in options.items() if value is not None}
     if isinstance(source, list | tuple) and len(source) < 2:
         source = source[0] if source else None
-    gate = model if isinstance(model, Gate) else load_gate(model)
-    gate.check({"method": method, "second_pass": second_pass})
+    model = model if model is None or isinstance(model, Gate) else load_gate(model)
+    asked = {"method": method, "second_pass": second_pass}
     # The recogniser and the readers take a second to import, which scoring a table should not pay.
     if before is not None:
         from sheepgoat.predictor.external import hypothesis_features
@@ -90,10 +91,11 @@ def score(
             raise SheepgoatError("--before takes the path of one input, which is its audio")
         if stage == "after" and "after" not in options:
             raise SheepgoatError("--stage after needs the second pass too: give it with --after")
+        (gate := model or load_gate()).check(asked)
         gate.check({"second_pass": "external"})
         needed = gate.features(stage, method)
         table = hypothesis_features(before, audio=source, needed=needed, allow_commands=allow_commands, **options)
-        if methods := [method] if method else gate.settings["methods"]:
+        if methods := gate.methods_for(method):
             table = table.merge(pd.DataFrame({"method": methods}), how="cross")
     elif source is None:
         raise SheepgoatError("there is nothing to score: give audio, a corpus or a run, or a first pass with --before")
@@ -106,10 +108,14 @@ def score(
             save = options.pop("save", None)
             running = {name: options.pop(name, None) for name in ("speakers", "rttm")}
             running |= {"jobs": jobs, "allow_commands": allow_commands, "progress": progress, "on_unread": on_unread}
-            pipeline = Pipeline(gate, stage, policy, method=method, second_pass=second_pass, **options)
+            pipeline = Pipeline(model, stage, policy, method=method, second_pass=second_pass, **options)
+            if pipeline.misfit:
+                raise SheepgoatError(pipeline.misfit)
             return score_audio(source, pipeline, one_speaker, save and Path(save), **running)
         _refuse(options, _OF_DECODING, "applies only to audio, and a table holds its features already")
         table = speaker_rows(source if isinstance(source, pd.DataFrame) else load_runs(source).speakers)
+        (gate := gate_for(table, model)).check(asked)
+        method = None if method == AUTO else method
         if method and not len(table := table[table["method"] == method] if "method" in table else table):
             raise SheepgoatError(f"the table has no row with the method {method}")
         table = table.assign(method=method) if method else table

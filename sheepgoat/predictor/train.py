@@ -18,9 +18,9 @@ from sheepgoat.models.examples import MIN_ERRORS, splits_of
 from sheepgoat.models.fitting import fit_forecaster
 from sheepgoat.models.forecaster import BASELINE, FORECASTS, Forecaster
 from sheepgoat.models.people import stored_measurements
-from sheepgoat.models.scorecard import POOLED, WITHIN, scorecard
+from sheepgoat.models.scorecard import POOLED, WITHIN, scorecard, tabulate
 from sheepgoat.predictor.budget import saving_rates
-from sheepgoat.predictor.columns import adaptations, numbers, setting_values
+from sheepgoat.predictor.columns import adaptations, model_labels, numbers, setting_values
 from sheepgoat.predictor.decisions import costs
 from sheepgoat.predictor.evaluate import choice_scores, headed
 from sheepgoat.predictor.gate import KIND, Entry, Gate
@@ -33,6 +33,7 @@ from sheepgoat.predictor.labelled import (
     one_system,
     stages_to_learn,
 )
+from sheepgoat.predictor.merging import as_merged, merging_scores
 from sheepgoat.predictor.runs import Run
 from sheepgoat.predictor.tracking import Tracked, metric_prefix, quiet_mlflow, tracked_run
 from sheepgoat.predictor.validation import cross_validate
@@ -50,6 +51,7 @@ class Training:
 
     `comparison` is the paper's table, `scores` the full scorecard, and `models` says what was kept. `predictions` are
     the out-of-fold decisions behind them, indexed like the speakers table, for each `stage` and `repeat`.
+    `merged_predictions` are the same about the merge of both passes, if the runs have its errors.
     """
 
     gate: Gate
@@ -59,6 +61,7 @@ class Training:
     predictions: pd.DataFrame
     notes: list[str] = field(default_factory=list)
     tracked: Tracked | None = None
+    merged_predictions: pd.DataFrame | None = None
 
     @property
     def selection(self) -> pd.DataFrame:
@@ -130,10 +133,11 @@ def train(
     examples = examples_of(run.speakers, ids_per_corpus=ids_per_corpus)
     system = one_system(examples)
     utterances = learnable_utterances(examples, run)
-    notes: list[str] = []
+    labels = model_labels(examples)
+    notes = [f"the gate and its scores are {labels}"] if labels else []
     tasks = list(_tasks(examples, stage, without, notes))
 
-    entries, comparisons, scores, models, predictions = [], [], [], [], []
+    entries, comparisons, scores, models, predictions, merges = [], [], [], [], [], []
     with threadpool_limits(1):  # the matrices are small, and threads would only wait for each other
         for task in with_progress(
             tasks, "Training", console=Console(stderr=True), transient=True, disable=not progress
@@ -146,7 +150,16 @@ def train(
             forecaster = fit_forecaster(task.examples, task.names, seed, utterances, regress=regress)
             saved = forecaster.forecast(numbers(task.examples, forecaster.inputs)).numbers[:, _SAVED]
             lengths = costs(task.examples)[0]
-            entries.append(Entry(task.method, task.supervised, task.stage, forecaster, saving_rates(saved, lengths)))
+            entry = Entry(task.method, task.supervised, task.stage, forecaster, saving_rates(saved, lengths))
+            if task.stage == "after" and (merged := as_merged(task.examples)) is not None:
+                own = as_merged(None if utterances is None else utterances[utterances.index.isin(merged.index)])
+                rounds = (cross_validate(merged, task.names, folds, seed, own) for folds in splits)
+                merges.append(held_out := pd.concat(rows.assign(repeat=number) for number, rows in enumerate(rounds)))
+                card = pd.concat(
+                    [card, tabulate(merging_scores(pd.concat(repeated), held_out, seed))], ignore_index=True
+                )
+                entry = replace(entry, merged=fit_forecaster(merged, task.names, seed, own))
+            entries.append(entry)
             comparisons.append(task.headed(compare(task.examples, task.names, splits[0], repeated[0], seed)))
             scores.append(task.headed(card))
             models.append(task.headed(_summary(task.examples, forecaster)))
@@ -159,9 +172,11 @@ def train(
         _log.warning("%s", note)
 
     speakers = {str(corpus): tuple(sorted(set(map(str, ids)))) for corpus, ids in examples.groupby("corpus")["speaker"]}
-    gate = Gate(system, speakers, tuple(entries), stored_measurements(examples, entries[0].forecaster.inputs))
+    gate = Gate(
+        system, speakers, tuple(entries), stored_measurements(examples, entries[0].forecaster.inputs), labels or None
+    )
     comparison, card, kept = (pd.concat(parts, ignore_index=True) for parts in (comparisons, scores, models))
-    training = Training(gate, comparison, card, kept, out_of_fold, notes)
+    training = Training(gate, comparison, card, kept, out_of_fold, notes, None, pd.concat(merges) if merges else None)
     if out is not None:
         gate.save(out)
     if not track:
@@ -234,7 +249,9 @@ def _log_gate(training: Training, run: Run, parameters: Mapping[str, Any], uri: 
         for row in training.models.itertuples()
         for name in training.models.columns.drop(["stage", "method", "supervised"])
     }
-    with tracked_run(uri, {**parameters, **gate.settings, **kept}, training.scores) as (tracked, folder):
+    with tracked_run(
+        uri, {**parameters, **gate.settings, **kept, "labels": gate.labels or "transcripts"}, training.scores
+    ) as (tracked, folder):
         for step in training.selection.itertuples():
             quiet_mlflow().log_metric(f"{metric_prefix(step)}.selection_rmse", step.rmse, step=step.step)
         for name in ("comparison", "selection", "predictions"):

@@ -22,6 +22,7 @@ SUBTITLES = {"srt": srt, "vtt": vtt}
 class Transcription:
     """A speaker's words by utterance: those of the second pass with `method` if `decision.adapt`, else the first's.
 
+    If they are `merged`, each is from the pass that is more likely right there.
     `words` are timed from their utterance's start. `utterances` has each utterance's recording, channel, start and end;
     one that it lacks is a whole recording.
     """
@@ -31,6 +32,7 @@ class Transcription:
     decision: Decision
     words: Words
     utterances: Mapping[str, Location] = field(default_factory=dict)
+    merged: bool = False
 
     @property
     def text(self) -> str:
@@ -66,7 +68,13 @@ class Transcription:
             for name, where, moved in self.in_recordings()
         ]
         decision = _without_nan(vars(self.decision))
-        return {"speaker": self.speaker, "method": self.method, **decision, "utterances": utterances}
+        return {
+            "speaker": self.speaker,
+            "method": self.method,
+            **decision,
+            "merged": self.merged,
+            "utterances": utterances,
+        }
 
 
 def format_transcript(results: Sequence[Transcription], format: str = "text") -> str:

@@ -43,8 +43,8 @@ class Recognizer(ABC):
         What one worker wants, and roughly what two passes and the features cost.
     adapts_before_deciding
         Whether estimating a transform is so cheap that the features before a second pass may use it.
-    merges
-        Whether its passes have `merge`.
+    merges, word_scorer
+        Whether its passes can `merge`; and the built-in scorer of differing words that they do it by, if any.
     """
 
     methods: tuple[Method, ...] = ()
@@ -57,6 +57,7 @@ class Recognizer(ABC):
     cpu_seconds_per_second = 1.0
     adapts_before_deciding = False
     merges = False
+    word_scorer = ""
 
     @property
     @abstractmethod

@@ -24,6 +24,8 @@ from sheepgoat.systems.setting import Adaptation
 Words = dict[str, list[TimedWord]]
 """Words by utterance id, timed from the utterance's start."""
 
+_NEEDED = {"phone_rate": "loop", "probe_": "probe"}
+"""Features with these names also need another family of the recogniser."""
 _FROM_SAMPLES = {"f0", "energy", "channel"}
 
 
@@ -86,6 +88,10 @@ class SpeakerPasses(ABC):
     def adapted_words(self, adaptation: Adaptation) -> Words:
         """The second pass, for the utterances that it covers."""
 
+    def merged_words(self, adaptation: Adaptation) -> Words:
+        """The words that are more likely right wherever the two passes differ."""
+        raise SheepgoatError(f"--merge does not apply to the recogniser {self.recognizer.name}")
+
     def collect(self, adaptation: Adaptation, stage: str) -> Collector:
         """The recogniser's own features, `before` or `after` the second pass."""
         return Collector()
@@ -133,7 +139,7 @@ class SpeakerPasses(ABC):
 
     def gives(self, feature: str, found: Collection[str]) -> bool:
         """Whether enough speech would have given a feature that is not among those `found`."""
-        needs = "loop" if feature.startswith("phone_rate") else family_of(feature)
+        needs = next((own for start, own in _NEEDED.items() if feature.startswith(start)), family_of(feature))
         return family_of(feature) in self.families and needs in self.recognizer.families
 
     def warp_factor(self) -> float | None:

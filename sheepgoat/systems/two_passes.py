@@ -14,6 +14,8 @@ import numpy as np
 
 from sheepgoat.corpus.records import TimedWord
 from sheepgoat.errors import SheepgoatError
+from sheepgoat.features.scored_hypotheses import ScoredHypotheses, Side
+from sheepgoat.features.word_scorer import built_in_scorer
 from sheepgoat.scoring.english import may_be_written
 from sheepgoat.scoring.marks import has_marks
 from sheepgoat.scoring.normalize import normalize
@@ -44,7 +46,13 @@ class Exported(NamedTuple):
 
 
 class PassCollector(Collector):
-    """A collector that is shown each transform and each piece that it is for, as the passes are run."""
+    """A collector that is shown each transform and each piece that it is for, as the passes are run.
+
+    One that scores the words on which the passes differ leaves each piece's `merged` words, by its index.
+    """
+
+    def __init__(self) -> None:
+        self.merged: dict[int, list[TimedWord]] = {}
 
     def add_transform(self, transform: Transform) -> None:
         """Called before the transform's pieces."""
@@ -63,6 +71,7 @@ class TwoPasses(SpeakerPasses):
     profile: Any = field(default=None, init=False)
     _first_words: dict[int, list[TimedWord]] = field(default_factory=dict, init=False)
     _second_words: dict[Adaptation, Words] = field(default_factory=dict, init=False)
+    _merged_words: dict[Adaptation, Words] = field(default_factory=dict, init=False)
     _transforms: dict[Adaptation, list[Transform]] = field(default_factory=dict, init=False)
 
     @abstractmethod
@@ -80,9 +89,18 @@ class TwoPasses(SpeakerPasses):
     def second_pass(self, index: int, transform: Transform) -> list[TimedWord]:
         """Recognise a piece with the adapted model."""
 
+    def differing_words(self, index: int, transform: Transform, kind: str | None = None) -> tuple[Side, Side]:
+        """For the recogniser's `word_scorer`, where a piece's first pass and a second of that `kind` disagree."""
+        raise NotImplementedError
+
+    def scored(self, index: int, sides: tuple[Side, Side], second: list[TimedWord]) -> ScoredHypotheses:
+        """A piece's first and `second` words, with the expected score of each one that the other pass lacks."""
+        old, new = map(built_in_scorer(self.recognizer.word_scorer, self.excluded).expected_scores, sides)
+        return ScoredHypotheses((self.first_words(index), second), (old, new))
+
     def merge(self, index: int, transform: Transform) -> list[TimedWord]:
         """The better words of a piece's two passes."""
-        raise SheepgoatError(f"--merge does not apply to the recogniser {self.recognizer.name}")
+        return self.scored(index, self.differing_words(index, transform), self.second_pass(index, transform)).merged()
 
     def export(self, transform: Transform, folder: Path) -> Exported:
         """Write a transform for use outside sheepgoat, in a folder that `recognizer.check_export` passed."""
@@ -144,10 +162,10 @@ class TwoPasses(SpeakerPasses):
         return self._second_words[adaptation]
 
     def merged_words(self, adaptation: Adaptation) -> Words:
-        """By utterance, the words that are more likely right wherever the two passes differ."""
-        return self.by_utterance(
-            {i: self.merge(i, one) for one in self.transforms(adaptation) for i in one.group.decoded}
-        )
+        if adaptation not in self._merged_words:
+            pieces = {i: self.merge(i, one) for one in self.transforms(adaptation) for i in one.group.decoded}
+            self._merged_words[adaptation] = self.by_utterance(pieces)
+        return self._merged_words[adaptation]
 
     def by_utterance(self, pieces: Mapping[int, Iterable[TimedWord]]) -> Words:
         """Each utterance's words, from those of its pieces by index."""
@@ -192,3 +210,5 @@ class TwoPasses(SpeakerPasses):
         collector.note = "; ".join(sorted(notes - {""}))
         if decode:
             self._second_words[adaptation] = self.by_utterance(words)
+        if collector.merged:
+            self._merged_words[adaptation] = self.by_utterance(collector.merged)

@@ -48,7 +48,7 @@ def ablation(data):
         return shown(*interval(skill(held_out) - skill(data.first[stage])))
 
     families = {stage: dict.fromkeys(map(family_of, data.names(stage, ()))) for stage in STAGES}
-    for family in [name for name in families["after"] if name not in ("amount", *WITHOUT)] + list(WITHOUT):
+    for family in [name for name in families["after"] if name != "amount"]:
         yield {"Change": f"{'with' if family in WITHOUT else 'without'} {family}"} | {
             f"`{stage}`": change(stage, data.held_out(f"family-{family}", stage, without={*WITHOUT} ^ {family}))
             for stage in STAGES

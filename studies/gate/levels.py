@@ -14,8 +14,8 @@ def utterances(data):
 
 def words(data):
     if data.work:
-        run = load_runs(data.work / shard.name for shard in sorted((HERE / "tables").iterdir()))
-        yield from _level(data, run, "word")
+        run = load_runs(data.work / data.gate / shard.name for shard in sorted((HERE / "tables" / data.gate).iterdir()))
+        yield from _level(data, data.own_rows(run), "word")
 
 
 def _level(data, run, level):

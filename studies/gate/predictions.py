@@ -1,30 +1,51 @@
-"""The study's rows, and cross-validated predictions for them."""
+"""The study's rows for one recogniser and method, and cross-validated predictions for them."""
 
 import pickle
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-import pandas as pd
-
 from sheepgoat.models.examples import splits_of
 from sheepgoat.predictor.gate import STAGES
 from sheepgoat.predictor.labelled import examples_of, learnable_utterances, stages_to_learn
-from sheepgoat.predictor.runs import Run
+from sheepgoat.predictor.runs import TEXT_COLUMNS, Run
 from sheepgoat.predictor.validation import cross_validate
 from sheepgoat.storage.atomic import replacing
-from studies.gate.build import WITHOUT
+from sheepgoat.storage.tables import read_table
+from studies.gate.build import WITHOUT, decisions_path, study
+from studies.gate.shards import SETUPS
 
-REPEATS = 3
+TITLES = {"sphinx": "Sphinx", "wav2vec2": "wav2vec 2.0", "wav2vec2-lm": "wav2vec 2.0 + LM", "parakeet": "Parakeet"}
 
 
 @dataclass
 class Study:
     """`work` holds the run folders. With a `cache` folder, nothing that is fitted is fitted twice."""
 
-    run: Run
+    gate: str
+    method: str
     work: Path | None = None
     cache: Path | None = None
+    given: Run | None = None
+
+    @classmethod
+    def all(cls, work=None, cache=None):
+        built = [gate for gate in SETUPS if decisions_path(gate).exists()]
+        return [cls(gate, method, work, cache) for gate in built for method in SETUPS[gate].methods]
+
+    @property
+    def title(self):
+        return f"{TITLES[self.gate]}, `{self.method}`"
+
+    @cached_property
+    def run(self):
+        return self.given or self.own_rows(study(self.gate))
+
+    def own_rows(self, run):
+        def own(table):
+            return table[table["method"] == self.method].reset_index(drop=True)
+
+        return Run(own(run.speakers), lambda: own(run.utterances), lambda: own(run.words))
 
     @cached_property
     def examples(self):
@@ -43,13 +64,13 @@ class Study:
 
     def variant(self, name, run):
         """The same study on other rows, with a cache of its own."""
-        return Study(run, cache=self.cache and self.cache / name)
+        return Study(self.gate, self.method, cache=self.cache and self.cache / name, given=run)
 
     def cached(self, name, compute, *arguments, **options):
         """The result of the call, which is kept in the cache under `name` alone."""
         if self.cache is None:
             return compute(*arguments, **options)
-        if not (path := self.cache / f"{name}.pickle").exists():
+        if not (path := self.cache / f"{self.gate}-{self.method}-{name}.pickle").exists():
             result = compute(*arguments, **options)
             self.cache.mkdir(parents=True, exist_ok=True)
             with replacing(path) as stream:
@@ -62,15 +83,15 @@ class Study:
         return self.cached(f"{name}-{stage}", cross_validate, *arguments)
 
     @cached_property
-    def first(self):
-        return {stage: self.held_out("repeat-0", stage) for stage in STAGES}
+    def decisions(self):
+        """Those that build.py stored, in the order of `examples`: `before`, `after`, and about the `merged` words."""
+        table = read_table(decisions_path(self.gate), text_columns=(*TEXT_COLUMNS, "person", "stage"))
+        key = ["corpus", "speaker", "condition", "adapt_seconds"]
+        return {
+            stage: self.examples[key].merge(rows, on=key, validate="1:1").set_axis(self.examples.index)
+            for stage, rows in table[table["method"] == self.method].groupby("stage")
+        }
 
     @cached_property
-    def repeated(self):
-        others = {f"repeat-{seed}": splits_of(self.examples, seed) for seed in range(1, REPEATS)}
-        return {
-            stage: pd.concat(
-                [first, *(self.held_out(name, stage, splits) for name, splits in others.items())], ignore_index=True
-            )
-            for stage, first in self.first.items()
-        }
+    def first(self):
+        return {stage: self.held_out("all", stage) if self.given else self.decisions[stage] for stage in STAGES}

@@ -1,86 +1,146 @@
-"""The study's plan: which speakers are heard in which condition. Any first few shards are a balanced study."""
+"""The study's plan: which speakers each recogniser hears in which condition. Any first few shards are balanced."""
 
 import argparse
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
+from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import soundfile
 
 from sheepgoat.corpus.audio.conditions import Condition
-from sheepgoat.corpus.audio.reading import read_audio
 from sheepgoat.corpus.files import audio_files
 from sheepgoat.corpus.layouts import read_corpus
 from sheepgoat.corpus.records import Corpus
 from sheepgoat.predictor.parallel.speakers import SpeakerJob, for_each_speaker
 from sheepgoat.storage.cache import Cache, default_folder
+from sheepgoat.systems.choice import System, recognizer_of
 from sheepgoat.systems.setting import Adaptation
-from sheepgoat.systems.sphinx.recognizer import SphinxRecognizer
-from studies.speech import CONDITIONS
 
-GROUPS = 6
-SECONDS = {"librispeech": 150, "speechocean762": 45}
-SHORT_SECONDS = {"clean": (5, 10), "noise": (5, None)}
-"""What alternate groups are also adapted on."""
+WAV2VEC2, PARAKEET = "facebook/wav2vec2-base-960h", "nvidia/parakeet-ctc-0.6b"
+SHARD_SPEAKERS = 19
+RECORDINGS = {"noise": "noise", "reverb": "rooms"}
+
+
+class Cell(NamedTuple):
+    """The speakers `start:stop` of a corpus's fixed shuffle. `short` is what they are also adapted on, in seconds."""
+
+    corpus: str
+    condition: str
+    start: int
+    stop: int
+    seconds: float
+    short: int | None = None
+
+    @property
+    def name(self):
+        """Speakers of one or two utterances count as a corpus of their own."""
+        return self.corpus + "-clips" * (self.seconds < 10)
+
+
+class Setup(NamedTuple):
+    """What one built-in gate is for. A neural model's `readers` leave out those that it was trained on."""
+
+    system: System
+    methods: tuple[str, ...]
+    cells: tuple[Cell, ...]
+    snr_db: tuple[float, float]
+    readers: tuple[str, ...] = ("dev-clean", "dev-other", "test-clean")
+
+
+_SPHINX = (
+    Cell("librispeech", "clean", 0, 19, 90, short=10),
+    Cell("librispeech", "clean", 19, 38, 90),
+    Cell("librispeech", "telephone", 74, 112, 60),
+    Cell("librispeech", "noise", 56, 94, 60),
+    Cell("librispeech", "reverb", 28, 66, 60),
+    Cell("speechocean762", "clean", 0, 57, 45),
+    Cell("common-voice", "clean", 0, 66, 45),
+    Cell("librispeech", "clean", 74, 112, 6),
+    Cell("librispeech", "telephone", 0, 38, 6),
+)
+_WAV2VEC2 = (
+    Cell("speechocean762", "clean", 0, 114, 28),
+    Cell("common-voice", "clean", 0, 66, 28),
+    Cell("librispeech", "noise", 0, 19, 30),
+    Cell("librispeech", "reverb", 19, 38, 30),
+    Cell("librispeech", "telephone", 38, 57, 30),
+    Cell("speechocean762", "clean", 114, 133, 5),
+)
+_PARAKEET = (
+    Cell("speechocean762", "clean", 0, 19, 50),
+    Cell("common-voice", "clean", 0, 6, 28),
+    Cell("librispeech", "noise", 0, 6, 30),
+)
+SETUPS = {
+    "sphinx": Setup(System(), ("mllr", "best"), _SPHINX, (5, 15), (*Setup._field_defaults["readers"], "train-clean-5")),
+    "wav2vec2": Setup(System(recognizer=WAV2VEC2), ("entropy", "best"), _WAV2VEC2, (0, 10)),
+    "wav2vec2-lm": Setup(System(recognizer=WAV2VEC2, lm="en-us"), ("entropy", "best"), _WAV2VEC2, (0, 10)),
+    "parakeet": Setup(System(recognizer=PARAKEET), ("entropy",), _PARAKEET, (0, 10)),
+}
 
 
 class Shard(NamedTuple):
     name: str
     group: Corpus
-    condition: str
-    short: int | None
+    cell: Cell
+    setup: Setup
 
 
-def groups(corpus, count):
-    order = np.random.default_rng(0).permutation(len(corpus.speakers))
-    return [replace(corpus, speakers=tuple(corpus.speakers[i] for i in sorted(order[n::count]))) for n in range(count)]
+def shards(corpora, setup):
+    """Each cell in parts, and the cells in turn."""
+
+    def parts(cell):
+        corpus = _shuffled(corpora / cell.corpus, setup.readers)
+        for start in range(cell.start, cell.stop, SHARD_SPEAKERS):
+            speakers = corpus.speakers[start : min(start + SHARD_SPEAKERS, cell.stop)]
+            group = replace(corpus, name=cell.name, speakers=tuple(replace(one, corpus=cell.name) for one in speakers))
+            yield Shard(f"{cell.name}-{cell.condition}-{start:03}", group, cell, setup)
+
+    return [shard for turn in zip_longest(*map(parts, setup.cells)) for shard in turn if shard]
 
 
-def shards(corpora):
-    read = groups(read_corpus(corpora / "librispeech"), GROUPS)
-    accented = groups(read_corpus(corpora / "speechocean762"), 4)
-
-    def rotation(turn):
-        for number, group in enumerate(read):
-            condition = CONDITIONS[(number + turn) % 3]
-            yield number, group, condition, SHORT_SECONDS.get(condition, (None, None))[number // 3]
-
-    plan = [*rotation(0), *((number, group, "clean", None) for number, group in enumerate(accented))]
-    plan += [(0, read[0], "reverb", None), (1, read[1], "babble", None), *rotation(1), *rotation(2)]
-    return [
-        Shard(f"{group.name}-{condition}-{number + 1}", group, condition, short)
-        for number, group, condition, short in plan
-    ]
+@cache
+def _shuffled(path, readers):
+    corpus = read_corpus(path)
+    speakers = [s for s in corpus.speakers if path.name != "librispeech" or s.utterances[0].audio.parts[-4] in readers]
+    return replace(corpus, speakers=tuple(speakers[i] for i in np.random.default_rng(0).permutation(len(speakers))))
 
 
-def recordings(corpora, work, condition):
-    """The folder of what a condition adds, if any. Babble comes from AN4's speakers, who are in no row of the study."""
-    if condition != "babble":
-        return corpora / "noise" if condition == "noise" else None
-    (folder := work / "talkers").mkdir(parents=True, exist_ok=True)
-    for speaker in read_corpus(corpora / "an4").speakers[:24]:
-        samples = np.concatenate([read_audio(utterance, 16000) for utterance in speaker.utterances])
-        soundfile.write(folder / f"{speaker.id}.flac", samples, 16000)
-    return folder
-
-
-def parse_arguments(description):
-    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("corpora", type=Path, help="holds librispeech, speechocean762, an4 and noise")
-    parser.add_argument("work", type=Path)
-    parser.add_argument("--jobs", type=int)
-    return parser.parse_args()
+def options(shard, arguments):
+    """The shard as arguments of `measure`."""
+    cell, setup = shard.cell, shard.setup
+    folder = RECORDINGS.get(cell.condition)
+    return ({folder: arguments.corpora / folder} if folder else {}) | {
+        "methods": setup.methods,
+        "conditions": cell.condition,
+        "adapt_seconds": [None, cell.short],
+        "snr_db": setup.snr_db,
+        "max_seconds": cell.seconds,
+        "exclude_own": True,
+        "system": setup.system,
+        "jobs": arguments.jobs,
+    }
 
 
 def each_speaker(task, shard, arguments):
     """`task(passes, adaptations)` by speaker, on the passes that measuring the shard makes."""
-    noise = recordings(arguments.corpora, arguments.work, shard.condition)
-    condition = Condition(shard.condition, noise=tuple(audio_files(noise)) if noise else ())
-    adaptations = [Adaptation("mllr", seconds) for seconds in dict.fromkeys([None, shard.short])]
+    cell, setup = shard.cell, shard.setup
+    folder = RECORDINGS.get(cell.condition)
+    recordings = tuple(audio_files(arguments.corpora / folder)) if folder else ()
+    adaptations = [Adaptation(name, seconds) for name in setup.methods for seconds in dict.fromkeys([None, cell.short])]
     fields = {"families": (), "cache": Cache(default_folder())}
-    reading = {"condition": condition, "max_seconds": SECONDS[shard.group.name]}
+    reading = {"condition": Condition(cell.condition, 0, recordings, setup.snr_db), "max_seconds": cell.seconds}
     run = partial(task, adaptations=adaptations)
     work = (SpeakerJob(one, run, fields | {"excluded": one.id}, reading) for one in shard.group.speakers)
-    return for_each_speaker(SphinxRecognizer(), work, jobs=arguments.jobs, progress=True)
+    return for_each_speaker(recognizer_of(setup.system), work, jobs=arguments.jobs, progress=True)
+
+
+def parse_arguments(description, choices=tuple(SETUPS)):
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("gate", choices=choices)
+    parser.add_argument("corpora", type=Path, help="holds librispeech, speechocean762, common-voice, noise and rooms")
+    parser.add_argument("work", type=Path)
+    parser.add_argument("--jobs", type=int)
+    return parser.parse_args()

@@ -1,24 +1,18 @@
-"""How well the gate predicts for held-out speakers, and what its decisions save."""
+"""How well the gates predict for held-out speakers."""
 
 import numpy as np
 import pandas as pd
 
 from scripts.pages import shown
 from sheepgoat.models.bootstrap import Bootstrap, cut, interval, ratio
-from sheepgoat.models.scorecard import POOLED, WITHIN
-from studies.gate.formatting import figures, named_cells
+from sheepgoat.models.scorecard import POOLED, WITHIN, scorecard
+from sheepgoat.predictor.gate import STAGES
+from studies.gate.formatting import figure, named_cells
 
-CELL_SCORES = {"RMSE cut, %": 1, "Goat AUC": 2, "Saved errors kept, %": 0}
+CELL_SCORES = {"RMSE cut": 1, "Goat AUC": 2, "Kept": 0}
 """With the decimals that each is shown to."""
-SCORES = {
-    "RMSE cut against each cell's mean, %": ("rmse_cut", WITHIN),
-    "RMSE cut against the overall mean, %": ("rmse_cut", POOLED),
-    "Cut in the balanced sheep-or-goat error within cells, %": ("balanced_error_cut", WITHIN),
-    "Saved errors kept by half of each cell's second passes, %": ("kept_at_half_the_passes", WITHIN),
-    "The same by half of all second passes, %": ("kept_at_half_the_passes", POOLED),
-    "Coverage of 90% intervals, %": ("coverage", POOLED),
-    "Their width, points": ("interval_width", POOLED),
-}
+LEAST_ROWS = 10
+"""A cell has an RMSE cut if this many of its rows can be regressed on."""
 
 
 def cell_scores(rows):
@@ -31,8 +25,8 @@ def cell_scores(rows):
     scores = []
     for cell in np.unique(rows["cell"]):
         inside = (rows["cell"] == cell).to_numpy()
-        own = [np.flatnonzero(inside)]
-        rmse_cut = cut(*(boot.rmse(miss, inside & rows["regressed"].to_numpy()) for miss in misses))
+        own, usable = [np.flatnonzero(inside)], inside & rows["regressed"].to_numpy()
+        rmse_cut = cut(*(boot.rmse(miss, usable) for miss in misses)) * (1 if usable.sum() >= LEAST_ROWS else np.nan)
         kept = 100 * boot.kept_at_half(expected, saved * inside, np.ones(len(rows)), own)
         scores.append((rmse_cut, boot.auc(p_goat, goat, own), kept))
     return dict(zip(CELL_SCORES, np.swapaxes(scores, 0, 1), strict=True))
@@ -43,38 +37,40 @@ def median_cell(scores):
     return interval(pd.DataFrame(scores).median().to_numpy())
 
 
-def headline(data):
-    scores = {stage: cell_scores(rows) for stage, rows in data.repeated.items()}
-    for name, digits in CELL_SCORES.items():
-        yield {"Median cell": name} | {f"`{s}`": shown(*median_cell(own[name]), digits) for s, own in scores.items()}
-
-
-def by_cell(data):
-    scores = {stage: cell_scores(rows) for stage, rows in data.repeated.items()}
-    for index, (cell, _) in enumerate(named_cells(data.examples)):
-        yield {"Cell": cell} | {
-            f"{name.removesuffix(', %')}, `{stage}`": shown(*interval(own[name][index]), digits)
-            for name, digits in CELL_SCORES.items()
-            for stage, own in scores.items()
+def headline(studies):
+    for data in studies:
+        scores = {stage: cell_scores(rows) for stage, rows in data.first.items()}
+        yield {"Gate": data.title} | {
+            f"{name}, `{stage}`": shown(*median_cell(scores[stage][name]), CELL_SCORES[name])
+            for name in ("RMSE cut", "Goat AUC")
+            for stage in STAGES
         }
 
 
-def all_rows(data):
-    found = {stage: figures(rows, SCORES) for stage, rows in data.repeated.items()}
-    for name in SCORES:
-        yield {"All rows": name} | {f"`{stage}`": own[name] for stage, own in found.items()}
+def budget(studies):
+    for data in studies:
+        rows = data.first["before"]
+        card = scorecard(rows)
+        yield {
+            "Gate": data.title,
+            "Kept, all speech": shown(*figure(card, "kept_at_half_the_audio", POOLED), 0),
+            "Kept, within cells": shown(*figure(card, "kept_at_half_the_audio", WITHIN), 0),
+            "Kept, median cell": shown(*median_cell(cell_scores(rows)["Kept"]), 0),
+            "Adapted with no budget": f"{100 * rows['adapt'].mean():.0f}",
+            "Coverage": shown(*figure(card, "coverage"), 0),
+        }
 
 
-def risk(data):
-    for stage, rows in data.repeated.items():
-        for most in (1, 0.3, 0.2):
-            adapt, boot = rows["adapt"] & (rows["p_goat"] <= most), Bootstrap(rows["person"].to_numpy(str))
-            lost = 100 * ratio(boot.total(rows["saved"], ~adapt), boot.total(rows["words"]))
+def cells(studies):
+    for data in studies:
+        scores = {stage: cell_scores(rows) for stage, rows in data.first.items()}
+        for index, (name, rows) in enumerate(named_cells(data.examples)):
+            boot = Bootstrap(rows["person"].to_numpy(str))
             yield {
-                "Stage": stage,
-                "`--max-risk`": most if most < 1 else "none",
-                "Rows adapted, %": f"{100 * adapt.mean():.0f}",
-                "Goats among them, %": f"{100 * rows['goat'][adapt].mean():.0f}",
-                "Harmed, % of always adapting's": shown(*interval(100 * boot.mean(adapt, rows["goat"])), 0),
-                "WER less always adapting's": shown(*interval(lost), 2),
-            }
+                "Gate": "" if index else data.title,
+                "Cell": name,
+                "Rows": len(rows),
+                "Goats": rows["goat"].sum(),
+                "WER": f"{100 * rows['errors_before'].sum() / rows['words'].sum():.1f}",
+                "Gain": shown(*interval(100 * ratio(boot.total(rows["saved"]), boot.total(rows["errors_before"])))),
+            } | {f"RMSE cut, `{stage}`": shown(*interval(scores[stage]["RMSE cut"][index]), 0) for stage in STAGES}

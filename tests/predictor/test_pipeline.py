@@ -53,7 +53,7 @@ def test_merging_takes_words_of_either_pass_at_either_stage_with_no_more_searche
     passes = [replace(merging, merge=False, policy=policy).transcribe(first) for policy in (NEVER, ALWAYS)]
     assert len(searches) == 2
     assert set(merged.text.split()) <= {word for one in passes for word in one.text.split()}
-    assert merged.words == {"0": first.merged[merging.adaptations[0], 0]}
+    assert merged.words == first.merged_words(merging.adaptations[0])
     assert merging.transcribe(*audio).words == merged.words
     assert replace(merging, policy=NEVER).transcribe(first).words == first.words
 

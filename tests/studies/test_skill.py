@@ -15,7 +15,7 @@ def test_each_cell_is_scored_alone_and_a_large_cell_does_not_move_the_median():
         forecast = {"predicted_gain": predicted, "predicted_errors_saved": predicted, "p_goat": 1 / (1 + predicted)}
         cells.append(pd.DataFrame(truth | forecast).assign(cell_gain=mean, regressed=True))
     scores = cell_scores(pd.concat(cells, ignore_index=True))
-    assert scores["RMSE cut, %"][:, 0] == pytest.approx([10, 20, 90])
-    assert scores["Saved errors kept, %"][:, 0] == pytest.approx([100 * 5 / 2, 100 * 6 / 4, 100 * 34 / 60])
-    assert median_cell(scores["RMSE cut, %"]) == pytest.approx((20, 20, 20))
+    assert scores["RMSE cut"][:, 0] == pytest.approx([10, 20, 90])
+    assert scores["Kept"][:, 0] == pytest.approx([100 * 5 / 2, 100 * 6 / 4, 100 * 34 / 60])
+    assert median_cell(scores["RMSE cut"]) == pytest.approx((20, 20, 20))
     assert median_cell(scores["Goat AUC"])[0] == 1

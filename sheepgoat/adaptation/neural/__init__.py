@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 class Method(NamedTuple):
-    """`supervised`: it can learn from references. `per_utterance`: it is meant for one utterance at a time."""
+    """`supervised`: it learns from words, which may be references. `per_utterance`: it adapts to each one anew."""
 
     description: str
     supervised: bool = False
@@ -79,6 +79,8 @@ def adapt(
     >>> scores = second_pass(model, pieces, adapt("entropy", model, pieces).parameters)
     """
     from sheepgoat.adaptation.neural.speech import Speech
+    from sheepgoat.adaptation.neural.teacher import teacher
 
     check_method(method, supervised=references is not None)
+    search = teacher(method, model.vocabulary, pieces, search) if references is None else None
     return import_module(f"{__name__}.{method.replace('-', '_')}").adapt(model, Speech(pieces, references, search))

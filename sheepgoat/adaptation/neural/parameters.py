@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
+import torch
 from torch import Tensor, nn
 
 from sheepgoat.errors import SheepgoatError
@@ -32,6 +33,16 @@ class Adapted:
     @property
     def parameter_count(self) -> int:
         return sum(value.numel() for value in self.parameters.values())
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        """For a cache."""
+        figures = np.array([self.loss_fall, self.step_size, self.trained_seconds])
+        return {name: value.numpy() for name, value in self.parameters.items()} | {"figures": figures}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Adapted":
+        parameters = {name: torch.from_numpy(values) for name, values in arrays.items() if name != "figures"}
+        return cls(parameters, *arrays["figures"].tolist())
 
     @classmethod
     def of(cls, model: CtcModel, tuned: Mapping[str, Tensor], loss_fall: float, trained_seconds: float) -> "Adapted":

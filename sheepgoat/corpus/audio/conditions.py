@@ -18,6 +18,7 @@ RT60_SECONDS = (0.25, 0.7)
 DIRECT_TO_REVERBERANT_DB = (2.0, 10.0)
 BABBLE_TALKERS = 6
 MAX_NOISE_SECONDS = 300.0
+MAX_RESPONSE_SECONDS = 60.0
 _MU = 255
 _MU_LAW_STEPS = 127
 
@@ -26,6 +27,7 @@ _MU_LAW_STEPS = 127
 class Condition:
     """One of `CONDITIONS`. `noise` holds the recordings that `noise` adds one of, and `babble` mixes as talkers.
 
+    For `reverb` it holds measured impulse responses; without any, the room is a statistical one.
     The room, the recordings and the signal-to-noise ratio (uniform in `snr_db`) are drawn once per speaker; the places
     in the recordings are drawn per utterance.
     """
@@ -50,7 +52,7 @@ class Condition:
         if self.name == "telephone":
             changed = _telephone(samples, sample_rate)
         elif self.name == "reverb":
-            changed = _reverberate(samples, _room_response(self._random(speaker), sample_rate))
+            changed = self._in_room(samples, sample_rate, self._random(speaker))
         else:
             changed = self._add_recordings(samples, sample_rate, speaker, utterance)
         return (changed / max(1.0, float(np.abs(changed).max()))).astype(np.float32, copy=False)
@@ -59,17 +61,36 @@ class Condition:
         digest = hashlib.sha256("\0".join((str(self.seed), self.name, *ids)).encode(errors="replace")).digest()
         return np.random.default_rng(int.from_bytes(digest))
 
+    def _paths(self) -> list[Path]:
+        return sorted(map(Path, self.noise), key=lambda path: (path.name, path))
+
+    def _in_room(self, samples: np.ndarray, sample_rate: int, random: np.random.Generator) -> np.ndarray:
+        if not self.noise:
+            return _reverberate(samples, _room_response(random, sample_rate))
+        return through_response(samples, self._paths()[random.integers(len(self.noise))], sample_rate)
+
     def _add_recordings(self, samples: np.ndarray, sample_rate: int, speaker: str, utterance: str) -> np.ndarray:
         per_speaker, per_utterance = self._random(speaker), self._random(speaker, utterance)
         snr_db = per_speaker.uniform(*self.snr_db)
-        paths = sorted(map(Path, self.noise), key=lambda path: (path.name, path))
-        talkers = BABBLE_TALKERS if self.name == "babble" else 1
+        paths, talkers = self._paths(), BABBLE_TALKERS if self.name == "babble" else 1
         noise = np.zeros(len(samples), np.float32)
         for index in per_speaker.choice(len(paths), talkers, replace=len(paths) < talkers):
             recording = _recording(paths[index], sample_rate)
             offset = per_utterance.integers(len(recording))
             noise += recording[(offset + np.arange(len(samples))) % len(recording)]
         return samples + noise * (_level(samples) / (_level(noise) or 1.0) * 10 ** (-snr_db / 20))
+
+
+def through_response(samples: np.ndarray, path: Path, sample_rate: int) -> np.ndarray:
+    """Convolve with the first channel of a measured impulse response. The timing and the peak level are kept."""
+    record = Utterance(path.name, "", path, channel=0)
+    if audio_seconds(record) > MAX_RESPONSE_SECONDS:
+        raise SheepgoatError(f"{path}: an impulse response may last at most {MAX_RESPONSE_SECONDS:g} s")
+    response = read_audio(record, sample_rate)
+    if not response.any():
+        raise SheepgoatError(f"{path}: the impulse response is silent")
+    heard = _reverberate(samples, response, delay=int(np.abs(response).argmax()))
+    return heard * np.abs(samples).max() / (np.abs(heard).max() or 1.0)
 
 
 def _level(samples: np.ndarray) -> float:
@@ -106,7 +127,7 @@ def _room_response(random: np.random.Generator, sample_rate: int) -> np.ndarray:
     return (response / np.linalg.norm(response)).astype(np.float32)
 
 
-def _reverberate(samples: np.ndarray, response: np.ndarray) -> np.ndarray:
+def _reverberate(samples: np.ndarray, response: np.ndarray, delay: int = 0) -> np.ndarray:
     from scipy.signal import oaconvolve
 
-    return oaconvolve(samples, response)[: len(samples)]
+    return oaconvolve(samples, response)[delay : delay + len(samples)]

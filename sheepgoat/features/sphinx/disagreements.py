@@ -1,10 +1,8 @@
 """The words on which two passes over one piece of speech disagree, and the inputs from which a network scores each."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from sheepgoat.features.evidence import agreeing, partners
+from sheepgoat.features.scored_hypotheses import Side, shared_words
 from sheepgoat.recognition.sphinx.decoding import Decoding, word_posteriors
 from sheepgoat.recognition.sphinx.dictionary import spelling
 from sheepgoat.recognition.sphinx.lattice import END, ENTRY, FIRST, TOKEN, Lattice
@@ -23,15 +21,6 @@ INPUTS = (
     "searched",
 )
 """`own` is the lattice of the word's pass. `kept` says that both passes have the word."""
-
-
-@dataclass(frozen=True, eq=False)
-class Side:
-    """One pass's `words`, which are `differing` `(words,)`, and the `inputs` for those, `(differing, INPUTS)`."""
-
-    words: list[str]
-    differing: np.ndarray
-    inputs: np.ndarray
 
 
 class BestPath:
@@ -58,9 +47,7 @@ class BestPath:
 
 def disagreements(old: BestPath, new: BestPath, *, searched: bool) -> tuple[Side, Side]:
     """The two passes' sides. Unless it `searched`, the new pass only rescored the old one's lattice."""
-    old_kept, new_kept = np.zeros(len(old.words), bool), np.zeros(len(new.words), bool)
-    for index, partner in agreeing(old.words, new.words, partners(old.words, new.words)):
-        old_kept[index] = new_kept[partner] = True
+    old_kept, new_kept = shared_words(old.words, new.words)
     return _side(old, new, old_kept, (False, searched)), _side(new, old, new_kept, (True, searched))
 
 

@@ -26,13 +26,18 @@ class SpeakerJob(NamedTuple):
     reading: dict[str, Any] | None = None
 
 
+def corpus_of(source: Inputs | Corpus, allow_commands: bool, **who: Any) -> Corpus:
+    """The corpus that `source` is or names. `who` are the options of `read_corpus`."""
+    if isinstance(source, Corpus) and (who.get("speakers") or who.get("rttm")):
+        raise SheepgoatError("a Corpus has its speakers already; give `speakers` or `rttm` to read_corpus")
+    return source if isinstance(source, Corpus) else read_corpus(source, allow_commands=allow_commands, **who)
+
+
 def speakers_of(
     source: Inputs | Corpus, allow_commands: bool, on_unread: OnUnread | None = None, **who: Any
 ) -> list[Speaker]:
     """A corpus's speakers, with paths that hold in any working folder. `who` are the options of `read_corpus`."""
-    if isinstance(source, Corpus) and (who.get("speakers") or who.get("rttm")):
-        raise SheepgoatError("a Corpus has its speakers already; give `speakers` or `rttm` to read_corpus")
-    corpus = source if isinstance(source, Corpus) else read_corpus(source, allow_commands=allow_commands, **who)
+    corpus = corpus_of(source, allow_commands, **who)
     warn_of(corpus.problems, _CHECK)
     report_unread((problem for problem in corpus.problems if problem.left_out), on_unread)
     return [

@@ -54,10 +54,18 @@ def run_each(
     jobs: int | None,
     scheduler: str | None = None,
     progress: bool = False,
+    beside: Recognizer | None = None,
 ) -> Generator[tuple[Task, Any], None, None]:
-    """Yield each task with `function(task.argument)`, or a `Crash`, as it ends, in workers that suit `recognizer`."""
+    """Yield each task with `function(task.argument)`, or a `Crash`, as it ends, in workers that suit `recognizer`.
+
+    `beside` is a second recogniser that each worker loads.
+    """
     tasks = sorted(tasks, key=lambda task: -task.seconds)  # or one long task may end alone, with the other workers idle
     needs = Needs(recognizer.threads, recognizer.worker_bytes, recognizer.packages) if recognizer else Needs()
+    if recognizer and beside:
+        needs = Needs(
+            recognizer.threads, recognizer.worker_bytes + beside.worker_bytes, recognizer.packages + beside.packages
+        )
     results = compute(function, [task.argument for task in tasks], jobs=jobs, scheduler=scheduler, needs=needs)
     with closing(results), _Progress(tasks, shown=progress) as bar:
         for index, result in results:
@@ -76,6 +84,7 @@ def run_tasks(
     shard: str | None = None,
     progress: bool = False,
     skipped: Sequence[Row] = (),
+    beside: Recognizer | None = None,
 ) -> Run:
     """Store `function(task.argument)` for each task that `writer` lacks, then write the tables and return the run.
 
@@ -95,7 +104,9 @@ def run_tasks(
     if len(left) < len(in_shard):
         _log.info("resuming: %d of %d tasks are already done", len(in_shard) - len(left), len(in_shard))
 
-    with closing(run_each(function, left, recognizer, jobs=jobs, scheduler=scheduler, progress=progress)) as results:
+    with closing(
+        run_each(function, left, recognizer, jobs=jobs, scheduler=scheduler, progress=progress, beside=beside)
+    ) as results:
         for task, result in results:
             writer.write(task.key, task.digest, _crashed(task, result) if isinstance(result, Crash) else result)
     return writer.finish(digests, skipped=skipped)

@@ -25,7 +25,7 @@ CELL = tuple(name for name in KEY if name != "speaker")
 LABELS = ("words", "errors_before", "errors_after", "wer_before", "wer_after", "gain")
 TEXT_COLUMNS = (
     *("corpus", "speaker", "condition", "method", "acoustic_model", "second_pass", "search", "targets", "scope"),
-    *("language_model", "dictionary", "bank"),
+    *("language_model", "dictionary", "bank", "labels"),
     *("note", "utterance", "word", "reference", "before", "after", "reason"),
 )
 

@@ -25,12 +25,14 @@ def label_speaker(
     scored: Collection[str] | None = None,
     extra: Mapping[str, Any],
     features: Mapping[str, float] | None = None,
+    merged: Mapping[str, list[TimedWord]] | None = None,
 ) -> Part:
     """All rows for one row `key`.
 
     The speaker's features come from all of `heard`, unless they are given as `features`. Errors are counted on the
     utterances that have a reference and a second pass and, where `scored` is given, are in it; with no such utterance
-    the labels are empty. `extra` holds the row's setting columns, `note`, and further features.
+    the labels are empty. `extra` holds the row's setting columns, `note`, and further features. `merged` has
+    the merge of both passes, by utterance.
     """
     heard = sorted(heard, key=lambda one: one.id)
     counted = references.keys() if scored is None else references.keys() & set(scored)
@@ -44,13 +46,19 @@ def label_speaker(
         place = {**key, "utterance": one.id}
         counts = {"seconds": one.seconds, "words": before.words, "errors_before": before.errors}
         texts = {"reference": references[one.id], "before": text_before, "after": text_after}
-        utterances.append(place | counts | {"errors_after": after.errors} | texts | own)
+        counts["errors_after"] = after.errors
+        if merged is not None:
+            counts["errors_merged"] = score_text(references[one.id], [word.word for word in merged[one.id]]).errors
+        utterances.append(place | counts | texts | own)
         outcomes = _outcomes(first, second, len(one.first))
         words += [
             place | {"word": word.word, "correct_before": int(was), "correct_after": int(now)} | row
             for word, (was, now), row in zip(one.first, outcomes, word_features(one), strict=True)
         ]
     labels, noise = _labels(utterances)
+    if merged is not None:
+        totals, spread = _labels([row | {"errors_after": row["errors_merged"]} for row in utterances])
+        noise |= {"errors_merged": totals["errors_after"], "merged_gain_se": spread["gain_se"]}
     settings = {name: value for name, value in extra.items() if name != "note" and not is_feature(name)}
     row = {**key, **labels, **settings, **noise, "note": "", **features, **extra}
     name = _transcript_name(key)

@@ -33,17 +33,22 @@ def check_seconds(max_seconds: float | None) -> None:
         raise SheepgoatError(f"the seconds per speaker must be above 0, not {max_seconds}")
 
 
-def select_speech(corpora: Sequence[Corpus], max_seconds: float | None) -> tuple[list[Selected], list[Row]]:
-    """Each speaker's first readable utterances until they last `max_seconds`; and what was skipped."""
+def select_speech(
+    corpora: Sequence[Corpus], max_seconds: float | None, *, transcribed: bool = True
+) -> tuple[list[Selected], list[Row]]:
+    """Each speaker's first readable utterances until they last `max_seconds`; and what was skipped.
+
+    Unless they are to be `transcribed`, their transcripts are dropped.
+    """
     check_seconds(max_seconds)
     speakers = [speaker for corpus in corpora for speaker in corpus.speakers]
-    if all(utterance.text is None for speaker in speakers for utterance in speaker.utterances):
-        raise SheepgoatError("there are no transcripts to count errors against; `score` works without them")
+    if transcribed and all(utterance.text is None for speaker in speakers for utterance in speaker.utterances):
+        raise SheepgoatError("there are no transcripts to count errors against; give --references-from, or use `score`")
     selected: list[Selected] = []
     skipped = [row for corpus in corpora for row in problem_rows(corpus.name, corpus.problems)]
     for speaker in speakers:
         kept, parts, seconds = [], [], 0.0
-        for utterance in speaker.utterances:
+        for utterance in speaker.utterances if transcribed else (replace(u, text=None) for u in speaker.utterances):
             if max_seconds is not None and seconds >= max_seconds:
                 break
             try:
@@ -54,7 +59,7 @@ def select_speech(corpora: Sequence[Corpus], max_seconds: float | None) -> tuple
                 skipped.append(skipped_row(speaker, utterance.id, str(error)))
                 continue
             kept.append(replace(utterance, audio=utterance.audio.absolute()))
-            if utterance.text is None:
+            if transcribed and utterance.text is None:
                 skipped.append(skipped_row(speaker, utterance.id, "is not scored: it has no transcript"))
         if kept:
             selected.append(Selected(replace(speaker, utterances=tuple(kept)), seconds, digest(parts)))

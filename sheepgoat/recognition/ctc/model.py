@@ -10,6 +10,7 @@ import torch
 import transformers
 from safetensors import SafetensorError
 from torch import Tensor, nn
+from torch.nn.utils import parametrize
 
 from sheepgoat.errors import SheepgoatError
 from sheepgoat.recognition.ctc import convolutions, kernels
@@ -35,6 +36,8 @@ class CtcModel:
     def __init__(self, checkpoint: Checkpoint, device: str | None = None) -> None:
         self.checkpoint, self.device = checkpoint, choose_device(device)
         network, self._extractor, tokenizer = _read(checkpoint)
+        for module in filter(parametrize.is_parametrized, list(network.modules())):  # or each call would normalise anew
+            parametrize.remove_parametrizations(module, "weight")
         self.network = network.to(self.device).eval().requires_grad_(False)
         config = network.config
         self.vocabulary = Vocabulary.of_tokenizer(tokenizer, config.vocab_size, config.pad_token_id)

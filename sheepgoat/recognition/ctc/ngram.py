@@ -20,7 +20,7 @@ class WordModel(NgramModel):
 
     def __init__(self, path: Path) -> None:
         super().__init__(path)
-        c = library()
+        c, self.digest = library(), file_digest(path)
         self.order: int = c.ngram_model_get_size(self.address)
         count = c.ngram_model_get_counts(self.address)[0]
         words = (c.ngram_word(self.address, index).decode(errors="replace").lower() for index in range(count))
@@ -37,11 +37,15 @@ class WordModel(NgramModel):
 
     def score(self, words: Iterable[str]) -> float:
         """The log probability of a sentence and its end, in nats."""
-        history, total = [self.sentence_start], 0.0
+        return sum(self.word_scores(words))
+
+    def word_scores(self, words: Iterable[str]) -> list[float]:
+        """The log probability of each word of a sentence, and last of its end."""
+        history, scores = [self.sentence_start], []
         for word in words:
             history.insert(0, self.ids.get(word.lower(), UNKNOWN))
-            total += self.log_probability(history[0], history[1 : self.order])
-        return total + self.log_probability(self.sentence_end, history)
+            scores.append(self.log_probability(history[0], history[1 : self.order]))
+        return [*scores, self.log_probability(self.sentence_end, history)]
 
 
 def shared_language_model(path: Path) -> WordModel:

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sheepgoat.adaptation.neural.perturbation import perturbed_scores
+from sheepgoat.features import word_scorer
 from sheepgoat.features.ctc import frames, language, perturbation, training
+from sheepgoat.features.evidence import confidences
 from sheepgoat.features.moments import total
 from sheepgoat.recognition.ctc.decoding import word_spans
 from sheepgoat.recognition.ctc.ngram import shared_language_model
@@ -37,9 +38,11 @@ class CtcCollector(PassCollector):
     """Frame scores are reduced to statistics at once, so that memory does not grow with them."""
 
     def __init__(self, passes: CtcPasses) -> None:
+        super().__init__()
         self._passes, self._wanted = passes, [family for family in _MEASURES if family in passes.families]
         self._steps: list[Mapping[str, float]] = []
         self._second: dict[int, dict[str, dict[str, float]]] = {}
+        self._scored: dict[int, dict[str, float]] = {}
 
     def add_transform(self, transform: Transform) -> None:
         adapted = transform.parameters
@@ -50,6 +53,12 @@ class CtcCollector(PassCollector):
             self._first(index)
             second = self._passes.second(index, transform)
             self._second[index] = pass_statistics(self._passes, second, self._passes.first(index).scores)
+        if "judge" in (passes := self._passes).families:
+            scored = passes.scored(
+                index, passes.differing_words(index, transform), passes.second_pass(index, transform)
+            )
+            first, self.merged[index] = scored.words[0], scored.merged()
+            self._scored[index] = scored.statistics() | {"words": len(first), "confidence": sum(confidences(first))}
 
     def of_pieces(self, pieces: Sequence[int]) -> dict[str, float]:
         """A change compares the pieces that were heard twice with those same pieces' first pass."""
@@ -59,15 +68,14 @@ class CtcCollector(PassCollector):
             twice = total(self._first(i)[family] for i in both), total(self._second[i][family] for i in both)
             features |= _MEASURES[family](*twice) if both else {}
             features |= _MEASURES[family](total(self._first(index)[family] for index in pieces))
-        return features
+        scored = total(self._scored[index] for index in pieces if index in self._scored)
+        return features | (word_scorer.measure(scored, scored) if scored else {})
 
     def of_speaker(self) -> dict[str, float]:
         passes, features = self._passes, training.measure(total(self._steps))
         if "perturbation" in passes.families:
             if passes.perturbed is None:
-                pieces, blank = list(map(passes.first, sorted(passes.in_memory))), passes.model.vocabulary.blank
-                with passes.running():
-                    pairs = perturbed_scores(passes.model, pieces)
+                pairs, blank = passes.perturbed_pairs(), passes.model.vocabulary.blank
                 passes.perturbed = perturbation.measure(total(perturbation.statistics(*one, blank) for one in pairs))
             features |= passes.perturbed
         return features

@@ -1,10 +1,10 @@
 """A CTC model's two passes over one speaker, and the gradient steps between them."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -12,23 +12,29 @@ import safetensors.torch
 import torch
 
 from sheepgoat.adaptation.neural import METHODS, adapt
-from sheepgoat.adaptation.neural.parameters import applied, second_pass
+from sheepgoat.adaptation.neural.parameters import Adapted, applied, second_pass
+from sheepgoat.adaptation.neural.perturbation import perturbed_scores
+from sheepgoat.adaptation.neural.settings import settings_for
 from sheepgoat.adaptation.neural.speech import Speech
+from sheepgoat.adaptation.neural.teacher import shared_search, teacher
 from sheepgoat.corpus.records import TimedWord
+from sheepgoat.features.ctc.disagreements import BestPath, disagreements
+from sheepgoat.features.scored_hypotheses import Side
 from sheepgoat.recognition.ctc.beam import BeamSearch
-from sheepgoat.recognition.ctc.decoding import greedy_words, word_spans
+from sheepgoat.recognition.ctc.decoding import path_words, word_spans
 from sheepgoat.recognition.ctc.model import CtcModel
 from sheepgoat.recognition.ctc.ngram import shared_language_model
 from sheepgoat.recognition.ctc.piece import ScoredPiece
+from sheepgoat.recognition.sphinx.native import BUNDLED_LM
 from sheepgoat.storage.atomic import replacing
-from sheepgoat.storage.cache import Arrays, KeyPart
+from sheepgoat.storage.cache import Arrays, Cache, KeyPart
 from sheepgoat.systems.ctc.collector import CtcCollector, pass_statistics
 from sheepgoat.systems.ctc.recognizer import EXPORTED
 from sheepgoat.systems.setting import Adaptation, Group
 from sheepgoat.systems.two_passes import Exported, Transform, TwoPasses
 
 REVISION = "1"
-"""Raise this with any change to the first pass's scores: it is part of their cache key."""
+"""Raise this with any change to a pass's scores or to what a method learns: it is part of their cache keys."""
 SECONDS_IN_MEMORY = 600.0
 """Of more speech, only pieces at even intervals are kept and learned from. The others' scores wait in a cache."""
 LEAST_SECONDS = 1.0
@@ -44,6 +50,8 @@ class CtcPasses(TwoPasses):
     perturbed: dict[str, float] | None = field(default=None, init=False)
     _start: dict[str, torch.Tensor] = field(default_factory=dict, init=False)
     _kept: dict[int, ScoredPiece] = field(default_factory=dict, init=False)
+    _first_paths: dict[int, np.ndarray] = field(default_factory=dict, init=False)
+    _latest_path: dict[tuple[int, Transform], np.ndarray] = field(default_factory=dict, init=False)
     _passing: dict[int, ScoredPiece] = field(default_factory=dict, init=False)
     _second: dict[tuple[int, Transform], np.ndarray] = field(default_factory=dict, init=False)
 
@@ -51,17 +59,18 @@ class CtcPasses(TwoPasses):
         scores = self.first(index).scores
         if index not in self.in_memory and {"frames", "spelling"}.intersection(self.families):
             self.first_statistics[index] = pass_statistics(self, scores)  # while the scores are at hand
-        return self.words_of(scores, self.pieces[index].seconds)
+        self._first_paths[index] = self._path(scores)
+        return path_words(self._first_paths[index], scores, self.model.vocabulary, self.pieces[index].seconds)
 
     def second_pass(self, index: int, transform: Transform) -> list[TimedWord]:
-        self.first_words(index)
-        return self.words_of(self.second(index, transform), self.pieces[index].seconds)
+        path = self._second_path(index, transform)
+        return path_words(path, self.second(index, transform), self.model.vocabulary, self.pieces[index].seconds)
 
-    def words_of(self, scores: np.ndarray, seconds: float) -> list[TimedWord]:
-        """Decode log probabilities `(frames, tokens)`, in the same way for both passes."""
-        if self._search:
-            return self._search.words(scores, seconds)
-        return greedy_words(scores, self.model.vocabulary, seconds)
+    def differing_words(self, index: int, transform: Transform, kind: str | None = None) -> tuple[Side, Side]:
+        models = self.model.vocabulary, shared_language_model(self.lm or BUNDLED_LM)
+        path = self._second_path(index, transform)
+        old = BestPath(self.first(index).scores, self._first_paths[index], *models)
+        return disagreements(old, BestPath(self.second(index, transform), path, *models), searched=bool(self.lm))
 
     def groups(self, adaptation: Adaptation) -> list[Group]:
         scope = "utterance" if METHODS[adaptation.method].per_utterance else adaptation.scope
@@ -77,10 +86,7 @@ class CtcPasses(TwoPasses):
         parts = [self._part(index, usable[index], adaptation.supervised) for index in sources]
         parts = parts if sum(piece.seconds for piece, _ in parts) >= LEAST_SECONDS else []
         references = [words for _, words in parts] if adaptation.supervised else None
-        with self.running():
-            adapted = adapt(
-                adaptation.method, self.model, [p for p, _ in parts], references=references, search=self._search
-            )
+        adapted = self._adapt(adaptation, [piece for piece, _ in parts], references)
         note = "" if adapted.parameters else "too little speech: the model was not changed"
         return Transform(adaptation, Group(sources, group.decoded), adapted, note)
 
@@ -132,37 +138,76 @@ class CtcPasses(TwoPasses):
         if (index, transform) not in self._second:
             decoded = transform.group.decoded
             batch = decoded[decoded.index(index) :][: self.model.batch_pieces] if index in decoded else [index]
-            pieces = list(map(self.first, batch))
-            with self.running():
-                scores = second_pass(self.model, pieces, transform.parameters.parameters)
+            pieces, tuned = list(map(self.first, batch)), transform.parameters.parameters
+            key = ["second", *(values.numpy() for values in tuned.values()), *(piece.samples for piece in pieces)]
+            scores = self._cached(
+                self._cache_of(transform.adaptation), key, lambda: second_pass(self.model, pieces, tuned)
+            )
             self._second = {(number, transform): own for number, own in zip(batch, scores, strict=True)}
         return self._second[index, transform]
+
+    def perturbed_pairs(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        """For a sample of the speech, the first pass's log probabilities and those under masking."""
+        pieces = list(map(self.first, sorted(self.in_memory)))
+        key: list[KeyPart] = ["perturbed", *(piece.samples for piece in pieces)]
+        return [
+            (one, other)
+            for one, other in self._cached(
+                self.cache, key, lambda: list(map(np.stack, perturbed_scores(self.model, pieces)))
+            )
+        ]
 
     @cached_property
     def in_memory(self) -> set[int]:
         """The pieces whose first pass is kept."""
         return set(self._sampled(range(len(self.pieces))))
 
+    def _path(self, scores: np.ndarray) -> np.ndarray:
+        """Decode log probabilities `(frames, tokens)` to a token for each frame, in the same way for both passes."""
+        return self._search.path(scores) if self._search else scores.argmax(axis=1)
+
+    def _second_path(self, index: int, transform: Transform) -> np.ndarray:
+        if (index, transform) not in self._latest_path:
+            self.first_words(index)
+            self._latest_path = {(index, transform): self._path(self.second(index, transform))}
+        return self._latest_path[index, transform]
+
     def _sampled(self, indices: Sequence[int]) -> list[int]:
         return list(indices[:: math.ceil(sum(self.pieces[i].seconds for i in indices) / SECONDS_IN_MEMORY) or 1])
 
     def _score(self, batch: Sequence[int]) -> list[ScoredPiece]:
         audio = [self.pieces[index].samples() for index in batch]
-        cache = self.cache if self.cache.folder or self.in_memory.issuperset(batch) else self.scratch
-        start = [values.numpy() for values in self._start.values()]
+        kept = self.cache if self.cache.folder or self.in_memory.issuperset(batch) else self.scratch
+        features = [cache(partial(self.model.features, samples)) for samples in audio]
+        scores = self._cached(kept, ["first", *audio], lambda: self.model.scores([own() for own in features]))
+        return list(map(ScoredPiece, audio, features, scores))
+
+    def _adapt(self, adaptation: Adaptation, pieces: list[ScoredPiece], references: list[list[str]] | None) -> Adapted:
+        """Greedy and beam decoding share a cache entry wherever the method learns the same from both."""
+        method = adaptation.method
+        search = None if references else teacher(method, self.model.vocabulary, pieces, self._search)
+        constants = [settings_for(self.model, words=words) for words in (False, True)]
+        about = repr([method, constants, references, search and search.language_model.digest])
         with self.running():
-            features = list(map(self.model.features, audio))
-            key: tuple[KeyPart, ...] = (
-                "ctc",
-                REVISION,
-                self.recognizer.name,
-                self.model.device.type,
-                torch.__version__,
-                *start,
-                *audio,
+            arrays = self._cache_of(adaptation).fetch(
+                self._key(["adapted", about, *(piece.samples for piece in pieces)]),
+                lambda: adapt(method, self.model, pieces, references=references, search=search).arrays(),
             )
-            scores = cache.fetch(key, lambda: {str(n): own for n, own in enumerate(self.model.scores(features))})
-        return [ScoredPiece(audio[n], features[n], scores[str(n)]) for n in range(len(batch))]
+        return Adapted.from_arrays(arrays)
+
+    def _cache_of(self, adaptation: Adaptation) -> Cache:
+        """Parameters for each utterance would soon fill a cache."""
+        whole = adaptation.scope == "speaker" and not METHODS[adaptation.method].per_utterance
+        return self.cache if whole else Cache(None)
+
+    def _cached(self, kept: Cache, key: Sequence[KeyPart], compute: Callable[[], list[np.ndarray]]) -> list[np.ndarray]:
+        with self.running():
+            arrays = kept.fetch(self._key(key), lambda: {str(n): own for n, own in enumerate(compute())})
+        return [arrays[str(n)] for n in range(len(arrays))]
+
+    def _key(self, parts: Sequence[KeyPart]) -> list[KeyPart]:
+        start = [values.numpy() for values in self._start.values()]
+        return ["ctc", REVISION, self.recognizer.name, self.model.device.type, torch.__version__, *start, *parts]
 
     def _part(self, index: int, seconds: float, supervised: bool) -> tuple[ScoredPiece, list[str]]:
         """The first `seconds` of a piece and, if it is `supervised`, the true words that end within them."""
@@ -174,11 +219,9 @@ class CtcPasses(TwoPasses):
             (path,) = Speech([piece], [words]).paths(self.model.vocabulary)
             spans = [span for span in word_spans(path, self.model.vocabulary) if span[2] <= frames]
             words, frames = [span[0] for span in spans], min(spans[-1][2] + 2 if spans else 0, frames)
-        return piece.until(max(frames, 1)), words
+        with self.running():
+            return piece.until(max(frames, 1)), words
 
     @cached_property
     def _search(self) -> BeamSearch | None:
-        return _beam_search(self.model.vocabulary, shared_language_model(self.lm)) if self.lm else None
-
-
-_beam_search = lru_cache(maxsize=1)(BeamSearch)
+        return shared_search(self.model.vocabulary, shared_language_model(self.lm)) if self.lm else None

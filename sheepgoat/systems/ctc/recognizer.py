@@ -38,7 +38,9 @@ class CtcRecognizer(Recognizer):
     device: str | None = None
 
     methods = CTC_METHODS
-    families = (*NEUTRAL_FAMILIES, "frames", "spelling", "perturbation", "training")
+    families = (*NEUTRAL_FAMILIES, "frames", "spelling", "perturbation", "training", "judge")
+    merges = True
+    word_scorer = "ctc"
     packages = PACKAGES
 
     def load(self) -> CtcModel:
@@ -94,6 +96,6 @@ class CtcRecognizer(Recognizer):
         (folder / EXPORTED).unlink(missing_ok=True)
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=2)  # the model that is measured, and one that gives its references
 def _loaded(checkpoint: Checkpoint, device: str | None, _name: str) -> CtcModel:
     return checkpoint.load(device)

@@ -6,16 +6,12 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from sheepgoat.adaptation.gmm import diagnosis
-from sheepgoat.features import confidence_gain
+from sheepgoat.features import confidence_gain, word_scorer
 from sheepgoat.features.evidence import Heard
 from sheepgoat.features.moments import total
-from sheepgoat.features.scored_hypotheses import ScoredHypotheses
-from sheepgoat.features.sphinx import lattice, loop, probe, rescoring, word_scorer
+from sheepgoat.features.sphinx import lattice, loop, probe, rescoring
 from sheepgoat.features.sphinx import transform as transform_family
-from sheepgoat.features.sphinx.disagreements import BestPath, Side, disagreements
 from sheepgoat.recognition.sphinx.decoding import Decoding
-from sheepgoat.recognition.sphinx.lattice import Lattice
-from sheepgoat.recognition.sphinx.prosody import built_in_prosody
 from sheepgoat.systems.setting import Adaptation
 from sheepgoat.systems.two_passes import PassCollector, Transform
 
@@ -25,28 +21,11 @@ if TYPE_CHECKING:
 Statistics = Mapping[str, float]
 
 
-def differing_words(passes: SphinxPasses, index: int, other: Decoding, kind: str) -> tuple[Side, Side]:
-    """Where a piece's first pass and another, of that `kind`, disagree."""
-    old, new = (BestPath(one, _with_prosody(passes, one)) for one in (passes.first(index), other))
-    return disagreements(old, new, searched=kind != "rescore")
-
-
-def scored_hypotheses(passes: SphinxPasses, index: int, other: Decoding, kind: str) -> ScoredHypotheses:
-    """The words of both passes, with the expected score of each one that the other pass lacks."""
-    old, new = map(
-        word_scorer.built_in_scorer(passes.excluded).expected_scores, differing_words(passes, index, other, kind)
-    )
-    return ScoredHypotheses((passes.first_words(index), passes.words_of(other)), (old, new))
-
-
-def _with_prosody(passes: SphinxPasses, decoding: Decoding) -> Lattice:
-    return built_in_prosody(passes.excluded).rescore(decoding, passes.decoder.model, passes.decoder.dictionary)
-
-
 class SphinxCollector(PassCollector):
     """Second lattices are reduced to statistics at once, so that memory does not grow with them."""
 
     def __init__(self, passes: SphinxPasses, adaptation: Adaptation) -> None:
+        super().__init__()
         self._passes, self._adaptation, self._families = passes, adaptation, passes.families
         self._probe_step = int(sum(piece.seconds for piece in passes.pieces) // probe.PROBE_SECONDS) + 1
         self._fits: list[Statistics] = []
@@ -57,20 +36,21 @@ class SphinxCollector(PassCollector):
         self._fits.append(diagnosis.statistics(transform.parameters.data, transform.parameters.adapted))
 
     def add_piece(self, index: int, transform: Transform, *, decoded: bool) -> None:
-        passes, kind, scored = self._passes, self._adaptation.second_pass, "judge" in self._families
+        passes, scored = self._passes, "judge" in self._families
         if decoded:
             self._second[index] = self._statistics(index, second := passes.second(index, transform))
             if scored:
-                hypotheses = scored_hypotheses(passes, index, second, kind)
-                passes.merged[self._adaptation, index] = hypotheses.merged()
+                hypotheses = passes.scored(index, passes.differing_words(index, transform), passes.words_of(second))
+                self.merged[index] = hypotheses.merged()
                 self._second[index] = {**self._second[index], **hypotheses.statistics()}
         if (scored or "probe" in self._families) and index % self._probe_step == 0:
             rescored = passes.second(index, transform, "rescore")
             heard = Heard("", None, passes.first_words(index), passes.words_of(rescored))
             sums = lattice.change_statistics(passes.first(index), rescored) | confidence_gain.statistics(heard)
-            self._probed[index] = sums | (
-                scored_hypotheses(passes, index, rescored, "rescore").statistics() if scored else {}
-            )
+            if scored:
+                sides = passes.differing_words(index, transform, "rescore")
+                sums |= passes.scored(index, sides, passes.words_of(rescored)).statistics()
+            self._probed[index] = sums
 
     def of_pieces(self, pieces: Sequence[int]) -> dict[str, float]:
         """A change compares the pieces that were heard twice with those same pieces' first pass."""
@@ -104,7 +84,7 @@ class SphinxCollector(PassCollector):
         decoding = second or first
         sums = lattice.change_statistics(first, second) if second else lattice.statistics(first)
         if "rescoring" in self._families:
-            sums |= rescoring.statistics(decoding, _with_prosody(self._passes, decoding))
+            sums |= rescoring.statistics(decoding, self._passes.with_prosody(decoding))
         return sums | loop.statistics(decoding, first.loop, self._passes.decoder.model.phones)
 
     def _held_out(self) -> diagnosis.HeldOutGain:

@@ -17,12 +17,16 @@ from sheepgoat.adaptation.gmm.targets import TARGETS, Aligned, along, from_refer
 from sheepgoat.adaptation.gmm.warping import warp_factor
 from sheepgoat.corpus.audio.pieces import Piece
 from sheepgoat.corpus.records import TimedWord
+from sheepgoat.features.scored_hypotheses import Side
+from sheepgoat.features.sphinx.disagreements import BestPath, disagreements
 from sheepgoat.recognition.sphinx.decoder import Decoder
 from sheepgoat.recognition.sphinx.decoding import Decoding, StoredDecoding
+from sheepgoat.recognition.sphinx.lattice import Lattice
+from sheepgoat.recognition.sphinx.prosody import built_in_prosody
 from sheepgoat.recognition.sphinx.senones import Scorer
 from sheepgoat.storage.cache import Arrays, Cache
 from sheepgoat.systems.setting import Adaptation, Group
-from sheepgoat.systems.sphinx.collector import SphinxCollector, scored_hypotheses
+from sheepgoat.systems.sphinx.collector import SphinxCollector
 from sheepgoat.systems.two_passes import Exported, Transform, TwoPasses
 
 SECOND_PASSES = ("full", "limited", "rescore")
@@ -44,15 +48,11 @@ class AdaptedModel:
 
 @dataclass(eq=False, kw_only=True)
 class SphinxPasses(TwoPasses):
-    """With `phone_loop_first`, the first pass's model is adapted beforehand, by global MLLR on recognised phones.
-
-    `merged` has the merged words of the pieces whose second pass has been scored, by setting and index.
-    """
+    """With `phone_loop_first`, the first pass's model is adapted beforehand, by global MLLR on recognised phones."""
 
     pieces: list[Speech] = field(default_factory=list, kw_only=False)  # type: ignore[assignment]
     decoder: Decoder
     phone_loop_first: bool = False
-    merged: dict[tuple[Adaptation, int], list[TimedWord]] = field(default_factory=dict, init=False)
     first_statistics: dict[tuple[int, bool], dict[str, float]] = field(default_factory=dict, init=False)
     _first: dict[int, Decoding] = field(default_factory=dict, init=False)
     _frames: int = field(default=0, init=False)
@@ -68,10 +68,14 @@ class SphinxPasses(TwoPasses):
     def second_pass(self, index: int, transform: Transform) -> list[TimedWord]:
         return self.words_of(self.second(index, transform))
 
-    def merge(self, index: int, transform: Transform) -> list[TimedWord]:
-        if (key := (transform.adaptation, index)) in self.merged:
-            return self.merged[key]
-        return scored_hypotheses(self, index, self.second(index, transform), transform.adaptation.second_pass).merged()
+    def differing_words(self, index: int, transform: Transform, kind: str | None = None) -> tuple[Side, Side]:
+        both = self.first(index), self.second(index, transform, kind)
+        old, new = (BestPath(one, self.with_prosody(one)) for one in both)
+        return disagreements(old, new, searched=(kind or transform.adaptation.second_pass) != "rescore")
+
+    def with_prosody(self, decoding: Decoding) -> Lattice:
+        """A pass's lattice, rescored by the durations of its words and pauses."""
+        return built_in_prosody(self.excluded).rescore(decoding, self.decoder.model, self.decoder.dictionary)
 
     def export(self, transform: Transform, folder: Path) -> Exported:
         path = export(transform.parameters.adapted, folder)

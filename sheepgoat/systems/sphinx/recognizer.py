@@ -37,6 +37,7 @@ class SphinxRecognizer(Recognizer):
     packages = ("pocketsphinx",)
     cpu_seconds_per_second = 0.1
     adapts_before_deciding = merges = True
+    word_scorer = "sphinx"
 
     def load(self) -> Decoder:
         return shared_decoder(self.hmm, self.lm, self.dictionary, self.search)

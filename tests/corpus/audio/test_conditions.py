@@ -72,3 +72,21 @@ def test_a_room_is_the_speakers_own_and_decays_after_the_direct_sound():
 def test_a_bad_request_is_refused(options, message):
     with pytest.raises(SheepgoatError, match=message):
         Condition(**options)
+
+
+def test_a_measured_room_keeps_the_timing_and_the_peak_and_adds_its_echo(tmp_path):
+    response, click = np.zeros(4000), np.zeros(8000, np.float32)
+    response[[300, 1100]], click[2000] = (0.2, 0.1), 0.8
+    soundfile.write(tmp_path / "room.wav", response, 16000, "FLOAT")
+    heard = Condition("reverb", noise=(tmp_path / "room.wav",)).apply(click, 16000, speaker="s", utterance="u")
+    assert np.flatnonzero(np.abs(heard) > 1e-3).tolist() == [2000, 2800]
+    assert heard[[2000, 2800]] == pytest.approx([0.8, 0.4], abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("samples", "problem"), [(np.zeros(100), "is silent"), (np.ones(61 * 8000) / 2, "at most 60 s")]
+)
+def test_a_file_that_is_no_impulse_response_is_refused(tmp_path, samples, problem):
+    soundfile.write(tmp_path / "room.wav", samples, 8000)
+    with pytest.raises(SheepgoatError, match=problem):
+        Condition("reverb", noise=(tmp_path / "room.wav",)).apply(np.ones(99), 8000, speaker="s", utterance="u")

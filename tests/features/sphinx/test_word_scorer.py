@@ -6,12 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sheepgoat.features.catalog import FAMILIES, family_of
+from sheepgoat.features.scored_hypotheses import Side
 from sheepgoat.features.sphinx import probe
-from sheepgoat.features.sphinx.disagreements import INPUTS, Side
-from sheepgoat.features.sphinx.word_scorer import BUILT_IN, WordScorer, built_in_scorer
+from sheepgoat.features.sphinx.disagreements import INPUTS, BestPath, disagreements
+from sheepgoat.features.word_scorer import BUILT_IN, WordScorer, built_in_scorer
 from sheepgoat.scoring.align import align
 from sheepgoat.systems.setting import Adaptation
-from sheepgoat.systems.sphinx.collector import differing_words, scored_hypotheses
 from sheepgoat.systems.two_passes import Transform
 from studies.gate.judge import fit, labelled
 
@@ -25,9 +25,7 @@ def transform(passes) -> Transform:
 
 @pytest.fixture(scope="module")
 def sides(passes, transform):
-    return [
-        differing_words(passes, index, passes.second(index, transform), "full") for index in range(len(passes.pieces))
-    ]
+    return [passes.differing_words(index, transform) for index in range(len(passes.pieces))]
 
 
 def test_what_is_not_disputed_is_the_same_in_both_passes(passes, sides):
@@ -46,7 +44,8 @@ def test_a_words_own_posterior_is_its_confidence(passes, sides):
 
 
 def test_a_pass_does_not_dispute_itself(passes):
-    verdict = scored_hypotheses(passes, 0, passes.first(0), "full")
+    path = BestPath(passes.first(0), passes.with_prosody(passes.first(0)))
+    verdict = passes.scored(0, disagreements(path, path, searched=True), passes.first_words(0))
     assert set(verdict.statistics().values()) == {0}
     assert verdict.merged() == passes.words_of(passes.first(0))
 
@@ -72,17 +71,17 @@ def test_the_mean_of_judges_gives_the_mean_of_their_answers():
 
 
 def test_a_speaker_of_the_study_gets_only_the_judge_of_their_fold():
-    with np.load(BUILT_IN) as table:
+    with np.load(BUILT_IN / "sphinx.npz") as table:
         for speaker, fold in zip(table["speakers"][:9].tolist(), table["folds"], strict=False):
-            np.testing.assert_array_equal(built_in_scorer(speaker).hidden, table["hidden"][fold])
-        np.testing.assert_array_equal(built_in_scorer("a stranger").hidden, np.hstack(table["hidden"]))
+            np.testing.assert_array_equal(built_in_scorer("sphinx", speaker).hidden, table["hidden"][fold])
+        np.testing.assert_array_equal(built_in_scorer("sphinx", "a stranger").hidden, np.hstack(table["hidden"]))
 
 
 def test_the_built_in_scorer_values_right_words_above_wrong_ones(passes, sides):
     references = [passes.references[piece.utterance] for piece in passes.pieces]
     pairs = [labelled(text, [side]) for text, both in zip(references, sides, strict=True) for side in both]
     inputs, worth = map(np.concatenate, zip(*pairs, strict=True))
-    judged = built_in_scorer("")(inputs)
+    judged = built_in_scorer("sphinx", "")(inputs)
     assert judged[worth == 1].mean() > judged[worth < 1].mean() + 0.1
 
 

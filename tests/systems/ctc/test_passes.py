@@ -14,7 +14,7 @@ from sheepgoat import Pipeline, SheepgoatError, System
 from sheepgoat.features.catalog import family_of, is_feature
 from sheepgoat.systems.choice import recognizer_of
 from sheepgoat.systems.setting import Adaptation
-from tests.tiny_ctc import checkpoint_folder, plain_scores, plain_transformers, sound
+from tests.tiny_ctc import checkpoint_folder, plain_scores, plain_transformers, sound, write_arpa
 
 RATE = 16000
 
@@ -45,13 +45,39 @@ def test_a_run_has_the_neural_features_and_depends_on_neither_jobs_nor_the_cache
     options = {"system": system, "methods": ["entropy", "suta"], "adapt_seconds": [None, 3]}
     run = sheepgoat.measure(manifest, tmp_path / "a", jobs=1, cache=tmp_path / "cache", **options)
     families = {family_of(name) for name in run.speakers if is_feature(name)}
-    assert {"frames", "spelling", "perturbation", "training", "f0", "warp"} <= families
-    assert not {"lattice", "transform", "judge"} & families
+    assert {"frames", "spelling", "perturbation", "training", "judge", "f0", "warp"} <= families
+    assert not {"lattice", "transform"} & families
+    assert "probe_judged_gain" not in run.speakers
     assert run.speakers["acoustic_model"].str.fullmatch("ctc:[0-9a-f]{12}").all()
     assert (run.speakers["step_size"] > 0).all()
     assert run.speakers["loss_fall"].is_unique
     again = sheepgoat.measure(manifest, tmp_path / "b", jobs=2, cache=tmp_path / "cache", **options)
     pd.testing.assert_frame_equal(again.speakers, run.speakers)
+
+
+def test_a_second_decoding_takes_no_network_pass_from_the_cache(system, manifest, tmp_path, monkeypatch):
+    options = {"jobs": 1, "cache": tmp_path / "cache"}
+    searched = replace(system, lm=write_arpa(tmp_path))
+    fresh = sheepgoat.measure(manifest, tmp_path / "a", system=searched, jobs=1, cache=False)
+    sheepgoat.measure(manifest, tmp_path / "b", system=system, **options)
+    taught = sheepgoat.measure(manifest, tmp_path / "c", system=system, methods="self-training", **options)
+    other = sheepgoat.measure(manifest, tmp_path / "d", system=searched, methods="self-training", **options)
+    assert (taught.speakers["loss_fall"] != other.speakers["loss_fall"]).all()
+    for name in ("features", "logits"):
+        monkeypatch.setattr(f"sheepgoat.recognition.ctc.model.CtcModel.{name}", lambda *_: 1 / 0)
+    cached = sheepgoat.measure(manifest, tmp_path / "e", system=searched, **options)
+    pd.testing.assert_frame_equal(cached.speakers, fresh.speakers)
+
+
+def test_merged_words_come_from_either_pass_and_hold_those_of_both(system):
+    passes, adaptation = opened(system, 4), Adaptation("entropy")
+    merged, second = passes.merged_words(adaptation), passes.adapted_words(adaptation)
+    for name, words in merged.items():
+        old, new, kept = ({word.word for word in own} for own in (passes.words[name], second[name], words))
+        assert kept <= old | new
+    featured = opened(system, 4)
+    assert featured.evidence(adaptation, "after").features["disputed_words"] > 0
+    assert featured.merged_words(adaptation) == merged
 
 
 def test_supervised_adaptation_scores_only_what_it_did_not_learn_from(system, manifest, tmp_path):
@@ -101,7 +127,7 @@ def test_batches_and_pieces_that_wait_on_disk_give_the_same_words(system, monkey
 
 def test_without_a_gate_that_fits_speech_is_adapted_and_a_policy_is_refused(system, sample):
     result = Pipeline(system=system).transcribe(sample.parent / "john" / "john-1.ogg")
-    assert (result.method, result.decision.adapt) == ("entropy", True)
+    assert (result.method, result.decision.adapt) == ("best", True)
     assert "no built-in gate fits" in result.decision.reason
     with pytest.raises(SheepgoatError, match="acoustic_model en-us, not ctc:"):
         Pipeline(system=system, policy=sheepgoat.Policy(budget=0.5))
