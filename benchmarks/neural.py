@@ -125,6 +125,14 @@ def summarise():
     publish(
         "neural.md", "against-suta", f"On {len(table('suta-held-out'))} of the speakers:\n\n{markdown(against_suta())}"
     )
+    noisy = table("suta-published")
+    found = figures(noisy, "greedy")
+    publish(
+        "neural.md",
+        "published",
+        f"On {noisy['words'].sum()} words of {len(noisy)} `dev-other` speakers in the paper's Gaussian noise, our "
+        f"`suta` removes {found['Gain, %']}% of the errors from a WER of {found['WER before']}.\n",
+    )
     publish("neural.md", "cells", markdown(by_cell()))
     rows, first = table("parakeet"), pd.read_csv(TABLES / "first-pass.csv")
     parakeet = [{"Speech": cell} | figures(own, "greedy") for cell, own in [*rows.groupby("cell"), ("all", rows)]]

@@ -22,9 +22,11 @@ from studies.gate.shards import SETUPS, each_speaker, parse_arguments, shards
 
 SCORERS = {"sphinx": ("sphinx",), "ctc": ("wav2vec2", "wav2vec2-lm")}
 """The gates whose speech each scorer learns from."""
+PENALTIES = {"sphinx": 0.1, "ctc": 5.0}
+"""On the weights. A CTC model's passes differ in far fewer words."""
 FOLDS = 5
 NETWORKS = 4
-SETTINGS = {"hidden_layer_sizes": (32,), "alpha": 0.1, "batch_size": 512, "learning_rate_init": 0.005, "max_iter": 20}
+SETTINGS = {"hidden_layer_sizes": (32,), "batch_size": 512, "learning_rate_init": 0.005, "max_iter": 20}
 
 
 def labelled(reference, sides):
@@ -64,13 +66,13 @@ def by_speaker(work, scorer):
     return {speaker: np.vstack(rows[speaker]) for speaker in sorted(rows)}
 
 
-def fit(inputs, scores):
+def fit(inputs, scores, penalty=0.1):
     """The mean of a few networks, on unscaled inputs."""
     centre, spread, scorers = inputs.mean(axis=0), inputs.std(axis=0), []
     spread[spread == 0] = 1
     for seed in range(NETWORKS):
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # stopping early is the intent
-            network = MLPRegressor(random_state=seed, **SETTINGS).fit((inputs - centre) / spread, scores)
+            network = MLPRegressor(alpha=penalty, random_state=seed, **SETTINGS).fit((inputs - centre) / spread, scores)
         (hidden, output), (biases, bias) = network.coefs_, network.intercepts_
         hidden = hidden / spread[:, None]
         scorers.append(WordScorer(np.vstack([hidden, biases - centre @ hidden]), np.append(output, bias)))
@@ -81,10 +83,10 @@ def folds_of(speakers):
     return np.random.default_rng(0).permutation(len(speakers)) % FOLDS
 
 
-def fit_without(rows, left_out):
+def fit_without(rows, left_out, scorer):
     """A scorer from `by_speaker`'s rows, without the speakers of some folds."""
     others = np.vstack([own for own, fold in zip(rows.values(), folds_of(rows), strict=True) if fold not in left_out])
-    return fit(others[:, :-1], others[:, -1])
+    return fit(others[:, :-1], others[:, -1], PENALTIES[scorer])
 
 
 def main():
@@ -97,7 +99,7 @@ def main():
                 with replacing(path) as stream:
                     np.savez(stream, **{f"{who} {how}": rows for who in found for how, rows in found[who].items()})
     rows = by_speaker(arguments.work, arguments.gate)
-    scorers = [fit_without(rows, [fold]) for fold in range(FOLDS)]
+    scorers = [fit_without(rows, [fold], arguments.gate) for fold in range(FOLDS)]
     weights = {name: np.array([getattr(one, name) for one in scorers], np.float32) for name in ("hidden", "output")}
     np.savez_compressed(BUILT_IN / f"{arguments.gate}.npz", speakers=list(rows), folds=folds_of(rows), **weights)
 

@@ -30,7 +30,8 @@ def nesting(studies):
 
 def _both_ways(data):
     """Decisions after the second pass, in the scorer's own folds and without learning from utterances."""
-    words = by_speaker(data.work, next(name for name, gates in SCORERS.items() if data.gate in gates))
+    kind = next(name for name, gates in SCORERS.items() if data.gate in gates)
+    words = by_speaker(data.work, kind)
     examples, names = data.examples, data.names("after")
     folds = examples["speaker"].map(dict(zip(words, folds_of(words), strict=True))).to_numpy()
     splits = [(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)) for fold in range(FOLDS)]
@@ -45,7 +46,7 @@ def _both_ways(data):
         examples["adapt_seconds"].fillna(0),
         strict=True,
     )
-    inputs, scorer = [inputs[key] for key in keys], cache(lambda left_out: fit_without(words, left_out))
+    inputs, scorer = [inputs[key] for key in keys], cache(lambda left_out: fit_without(words, left_out, kind))
     nested = []
     for fold, split in enumerate(splits):
         scorers = [None if own == fold else scorer(frozenset({fold, own})) for own in folds]

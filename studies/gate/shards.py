@@ -35,8 +35,8 @@ class Cell(NamedTuple):
 
     @property
     def name(self):
-        """Speakers of one or two utterances count as a corpus of their own."""
-        return self.corpus + "-clips" * (self.seconds < 10)
+        """Speakers of one or two utterances count as a corpus of their own, and so do the longest."""
+        return self.corpus + "-clips" * (self.seconds < 10) + "-long" * (self.seconds >= 100)
 
 
 class Setup(NamedTuple):
@@ -67,6 +67,8 @@ _WAV2VEC2 = (
     Cell("librispeech", "reverb", 19, 38, 30),
     Cell("librispeech", "telephone", 38, 57, 30),
     Cell("speechocean762", "clean", 114, 133, 5),
+    Cell("librispeech", "noise", 57, 67, 100),
+    Cell("librispeech", "clean", 67, 79, 30),
 )
 _PARAKEET = (
     Cell("speechocean762", "clean", 0, 19, 50),
