@@ -18,12 +18,16 @@ LEAST_SPEECH_FRAMES = 100
 
 @dataclass(frozen=True, eq=False)
 class AdaptationData:
-    """One speaker's aligned speech. `bank` is the user's file of reference speakers, less the one `excluded`."""
+    """One speaker's aligned speech. `bank` is the user's file of reference speakers, less the one `excluded`.
+
+    It is `decoded_again` if its alignments are a first pass's over the very speech that the adapted model is for.
+    """
 
     decoder: Decoder
     pieces: Sequence[Aligned]
     excluded: str | None = None
     bank: Path | None = None
+    decoded_again: bool = False
     _latest: dict[AcousticModel, list[StreamStatistics]] = field(default_factory=dict, init=False, repr=False)
 
     @property

@@ -131,10 +131,11 @@ class SphinxPasses(TwoPasses):
 
     def estimate(self, adaptation: Adaptation, group: Group, usable: np.ndarray) -> Transform:
         transform, frames = None, self.decoder.model.front_end.frate * usable
+        again = not adaptation.supervised and adaptation.scope != "others"
         for _ in range(adaptation.iterations):
             aligned = {index: self.targets(index, adaptation, transform) for index in group.sources}
             pieces = {index: piece.where(piece.frames < frames[index]) for index, piece in aligned.items() if piece}
-            data = AdaptationData(self.decoder, list(pieces.values()), self.excluded, adaptation.bank)
+            data = AdaptationData(self.decoder, list(pieces.values()), self.excluded, adaptation.bank, again)
             adapted = estimate(adaptation.method, data, transform.parameters.adapted if transform else None)
             transform = Transform(
                 adaptation, Group([*pieces], group.decoded), AdaptedModel(adapted, data), adapted.note

@@ -29,3 +29,10 @@ def test_it_fits_unheard_speech_better_than_mllr(wideband):
         return log_likelihood(replace(transform.parameters.data, pieces=unheard), transform.parameters.adapted.model)
 
     assert fit("best") > fit("mllr")
+
+
+def test_speech_that_is_decoded_again_gets_less_freedom(toy, wideband):
+    data = toy.speech(by_branch(toy.model, np.random.default_rng(0)), 9000)
+    assert estimate("best", replace(data, decoded_again=True)).parameters < estimate("best", data).parameters
+    settings = Adaptation("mllr"), Adaptation("mllr", scope="others"), Adaptation("mllr", supervised=True)
+    assert [next(wideband.transforms(one)).parameters.data.decoded_again for one in settings] == [True, False, False]
