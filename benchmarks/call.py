@@ -45,7 +45,9 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as name:
             write_call(folder := Path(name), corpus, 60 * minutes)
             for audio, reference in inputs:
-                cost = sheepgoat("transcribe", audio, "--jobs", 1, "--format", "ctm", cwd=folder)
+                cost = sheepgoat(
+                    "transcribe", audio, "--method=mllr", "--stage=before", "--jobs", 1, "--format", "ctm", cwd=folder
+                )
                 *lines, summary = cost.output.splitlines()  # standard error comes last
                 (folder / "out.ctm").write_text("\n".join(line for line in lines if line[-1:].isdigit()))
                 print(f"{minutes} min, {audio}: {cost.cpu_seconds:.1f} CPU s, {cost.peak_mb:.0f} MB, {summary}")

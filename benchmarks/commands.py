@@ -74,7 +74,7 @@ def sized_cases(inputs: Inputs, seconds: float, times: int) -> Iterator[Case]:
     yield Case("measure {} --out run --no-cache --jobs 1", speech)
     yield Case("score {} --jobs 1", speech)
     yield Case("gate {}", recording)
-    yield Case("transcribe {} --jobs 1", speech)
+    yield Case("transcribe {} --method mllr --stage before --jobs 1", speech)
     yield Case("adapt {} --out adapted --jobs 1", speech)
     yield Case("bank {} --out bank.npz --jobs 1", partial(inputs.speech, times * 4 * seconds, 4))
     yield Case(

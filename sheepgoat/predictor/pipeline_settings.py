@@ -83,11 +83,14 @@ class PipelineSettings:
         """The pipeline that transcribes: where a setting was left open, it has the one that gives the fewest errors.
 
         Without a `model` that is the method `best` and, with no policy either, a decision `after` the second pass,
-        unless the gate never adapts. At that stage the gate also chooses whether to merge.
+        unless the gate never adapts. At that stage the gate also chooses whether to merge. Under a budget, a neural
+        model keeps its gate's default method.
         """
         changes: dict[str, Any] = {}
         known = self.gate.settings["methods"] if self.gate else [method.name for method in self.recognizer.methods]
-        if self.model is None and self.method is None and BEST in known:
+        # A neural gate foresees which speakers gain from `entropy` much better than which gain from `best`.
+        ranks_best = self.policy.budget is None or self.recognizer.adapts_before_deciding
+        if self.model is None and self.method is None and BEST in known and ranks_best:
             changes["method"] = BEST
         if self.gate and "after" in self.gate.stages:
             methods = self.gate.methods_for(changes.get("method", self.method)) or [""]

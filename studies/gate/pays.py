@@ -18,9 +18,8 @@ from studies.speech import timed
 
 SPEAKERS = 4
 """Of each corpus."""
-SECONDS = {"sphinx": 60, "wav2vec2": 25}
+SECONDS = {"sphinx": 40, "wav2vec2": 20}
 POLICIES = {
-    "`--adapt always`": {"adapt": "always"},
     "`--adapt never`": {"adapt": "never"},
     "Nothing set": {},
     "`--budget 0.5`": {"policy": Policy(budget=0.5)},
@@ -33,12 +32,18 @@ def times(corpora, gate):
     corpus = replace(read[0], speakers=tuple(one.speaker for one in chosen))
     pipelines = {name: Pipeline(system=SETUPS[gate].system, **own) for name, own in POLICIES.items()}
     transcribe(replace(corpus, speakers=corpus.speakers[:1]), pipelines["Nothing set"], jobs=1)  # loads the models
-    always, *others = (timed(lambda one=one: transcribe(corpus, one, jobs=1))[1] for one in pipelines.values())
-    shares = {name: f"{seconds / always:.2f}" for name, seconds in zip(list(POLICIES)[1:], others, strict=True)}
-    return {
-        "Recogniser": TITLES[gate],
-        "`--adapt always`, × real time": f"{always / sum(one.seconds for one in chosen):.3f}",
-    } | shares
+
+    def cpu_seconds(pipeline):
+        return timed(lambda: transcribe(corpus, pipeline, jobs=1))[1]
+
+    methods = {name: one.for_words.adaptations[0].method for name, one in pipelines.items()}
+    always = {
+        one: cpu_seconds(Pipeline(system=SETUPS[gate].system, method=one, adapt="always"))
+        for one in set(methods.values())
+    }
+    shares = {name: f"{cpu_seconds(one) / always[methods[name]]:.2f}" for name, one in pipelines.items()}
+    rate = always["best"] / sum(one.seconds for one in chosen)
+    return {"Recogniser": TITLES[gate], "Always `best`, × real time": f"{rate:.3f}"} | shares
 
 
 def main():

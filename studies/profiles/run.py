@@ -9,7 +9,6 @@ import tempfile
 from itertools import groupby
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from scripts.pages import markdown, publish, shown
@@ -61,8 +60,6 @@ def measure_speaker(speaker, first, later, folder):
             row |= {"words": words, "unadapted": unadapted, "two_passes": two_passes}
             row["profile"] = transcript_errors(passes, passes.words)[1]
             if earlier == condition:
-                decision = plain.decide(passes)
-                row |= {name: getattr(decision, name) for name in ("adapt", "predicted_gain", "gain_low", "gain_high")}
                 row["again"] = transcript_errors(passes, passes.adapted_words(adaptation))[1]
             yield row
 
@@ -83,14 +80,9 @@ def summarise(table):
 
 def second_pass(table):
     rows = table.dropna(subset="again")
-    boot, gain = Bootstrap(rows["speaker"].to_numpy(str)), 100 * (1 - rows["again"] / rows["profile"])
+    boot = Bootstrap(rows["speaker"].to_numpy(str))
     saved = shown(*interval(100 * ratio(boot.total(rows["profile"] - rows["again"]), boot.total(rows["profile"]))))
-    return (
-        f"A second pass after a profile of the same condition gains {saved}% more. The built-in gate, which has not "
-        f"learned from profiles, predicts {np.average(rows['predicted_gain'], weights=rows['profile']):.1f}%, adapts "
-        f"{rows['adapt'].sum()} of those {len(rows)} cases, and its 90% intervals cover "
-        f"{gain.between(rows['gain_low'], rows['gain_high']).sum()}.\n"
-    )
+    return f"A second pass after a profile of the same condition gains {saved}% more. No built-in gate has seen one.\n"
 
 
 def main():

@@ -127,5 +127,5 @@ def test_a_long_recording_is_cut_at_pauses_and_scored_whole(rows, tmp_path, monk
 
 
 def test_audio_without_transcripts_is_pointed_to_score(sample, tmp_path):
-    with pytest.raises(sheepgoat.SheepgoatError, match="`score` works without them"):
+    with pytest.raises(sheepgoat.SheepgoatError, match="--references-from, or use `score`"):
         sheepgoat.measure(sample.parent / "john", tmp_path / "run")

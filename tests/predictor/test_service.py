@@ -23,7 +23,7 @@ def path(sample):
         ({"stage": "during"}, "unknown stage"),
         ({"adapt": "sometimes"}, "unknown --adapt"),
         ({"system": System(lm="gone.lm")}, "no such language model"),
-        ({"method": "best", "policy": Policy(max_risk=0.2)}, "learned from method mllr, not best"),
+        ({"method": "map", "policy": Policy(max_risk=0.2)}, "learned from method best and mllr, not map"),
         ({"adapt": "always", "policy": Policy(budget=0.5)}, "nothing to decide"),
     ],
 )

@@ -43,7 +43,7 @@ def adapt(model: CtcModel, speech: Speech) -> Adapted:
     adapted = descend(model, segments, norms_and_projection(model, settings), loss, momentum=settings.momentum)
     later = segments[len(segments) // 2 :]
     silenced = sum(emitting[one] for one in later) < LEAST_EMITTING * sum((one.path != blank).sum() for one in later)
-    return entropy.adapt(model, speech) if silenced else adapted
+    return entropy.adapt(model, speech) if search and silenced else adapted
 
 
 def _from_references(model: CtcModel, speech: Speech) -> Adapted:

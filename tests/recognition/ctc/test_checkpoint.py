@@ -7,7 +7,7 @@ import pytest
 from sheepgoat.errors import SheepgoatError
 from sheepgoat.recognition.ctc import checkpoint
 from sheepgoat.recognition.ctc.checkpoint import find_checkpoint
-from tests.tiny_ctc import checkpoint_folder, plain_transformers, tiny_model
+from tests.tiny_ctc import checkpoint_folder, plain_transformers
 
 
 @pytest.fixture
@@ -28,7 +28,7 @@ def test_the_digest_follows_the_content_and_reads_the_weights_once(folder, monke
 
 
 def test_the_size_is_that_of_the_loaded_weights_whatever_their_files(folder):
-    expected = sum(value.nbytes for value in tiny_model("wav2vec2").network.state_dict().values())
+    expected = sum(value.nbytes for value in plain_transformers(folder)[0].state_dict().values())
     assert find_checkpoint(folder).size_bytes == expected
     (folder / "model.safetensors").unlink()
     plain_transformers(checkpoint_folder("wav2vec2"))[0].half().save_pretrained(folder, max_shard_size="5KB")

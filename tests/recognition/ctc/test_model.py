@@ -51,7 +51,8 @@ def test_gradients_are_those_of_transformers(family):
     model.logits(inputs, tuned).square().mean().backward()
     network(inputs[None]).logits.square().mean().backward()
     for name, parameter in network.named_parameters():
-        torch.testing.assert_close(tuned[name].grad, parameter.grad, atol=1e-3, rtol=1e-3)
+        if ".parametrizations." not in name:  # normalised weights are folded on loading
+            torch.testing.assert_close(tuned[name].grad, parameter.grad, atol=1e-3, rtol=1e-3)
 
 
 @every_family
