@@ -62,7 +62,8 @@ def gate(
 
     row = decide(**options)
     if format == Format.table:
-        typer.echo(printable(f"{'adapt' if row['adapt'] else 'do not adapt'}: {row['reason']}"))
+        chosen = f" with {row['method']}" if method == "auto" and "method" in row else ""
+        typer.echo(printable(f"{'adapt' + chosen if row['adapt'] else 'do not adapt'}: {row['reason']}"))
     else:
         emit(row.to_dict(), format)
     if not row["adapt"]:

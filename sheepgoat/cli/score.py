@@ -70,6 +70,7 @@ def score(
     table = score(progress=True, on_unread=unread.append, **options)
     if format == Format.table:
         settings = table.columns.intersection(["corpus", "condition", "method", "adapt_seconds", "supervised"])
+        settings = settings.drop("method", errors="ignore") if method == "auto" else settings
         table = table.drop(columns=["unfamiliar", *(n for n in settings if table[n].nunique(dropna=False) == 1)])
     emit(table, format)
     exit_if_unread(unread)

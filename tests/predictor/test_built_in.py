@@ -1,5 +1,9 @@
 """The built-in gates, and what a pipeline does with them when nothing is set."""
 
+import subprocess
+import sys
+import tempfile
+
 import pytest
 
 import sheepgoat
@@ -55,3 +59,12 @@ def test_auto_takes_the_method_with_the_higher_forecast_and_needs_a_gate(sample)
     for options in ({"adapt": "always"}, {"second_pass": "rescore"}):
         with pytest.raises(SheepgoatError, match="gate"):
             Pipeline(method="auto", **options)
+
+
+def test_the_gate_command_says_which_method_auto_chose():
+    row = study("sphinx").speakers.query("condition == 'telephone'").head(2)
+    with tempfile.TemporaryDirectory() as folder:
+        row.to_csv(path := f"{folder}/one.csv", index=False)
+        method = sheepgoat.decide(path, method="auto")["method"]
+        command = [sys.executable, "-m", "sheepgoat", "gate", path, "--method", "auto"]
+        assert subprocess.run(command, capture_output=True, text=True).stdout.startswith(f"adapt with {method}: ")
