@@ -18,8 +18,8 @@ from sheepgoat.storage.tables import write_table
 from studies.gate.shards import SETUPS
 
 HERE = Path(__file__).parent
-WITHOUT = ("f0", "warp", "rescoring", "perturbation")
-"""The families that cost most, which would take `score` well past the time of a first pass."""
+WITHOUT = ("f0", "warp", "rescoring", "perturbation", "likeness")
+"""The families that cost most; and `likeness`, which the runs of version 0.1.0 lack."""
 
 
 def study(gate) -> Run:
