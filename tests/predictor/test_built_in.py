@@ -8,6 +8,7 @@ import pytest
 
 import sheepgoat
 from sheepgoat import Pipeline, Policy, SheepgoatError, load_gate
+from sheepgoat.features.catalog import FAMILIES
 from sheepgoat.predictor.built_in import built_in_gate
 from sheepgoat.predictor.gate import BUILT_IN
 from studies.gate.build import study
@@ -21,6 +22,12 @@ def test_a_table_is_scored_by_the_gate_of_its_recogniser(name):
     assert gate.settings["methods"] == sorted(SETUPS[name].methods)
     assert built_in_gate(gate.system).system == gate.system
     assert sheepgoat.score(table).equals(sheepgoat.score(table, gate, method="auto"))
+
+
+@pytest.mark.parametrize("stage", ["before", "after"])
+def test_a_run_of_the_first_release_is_scored_though_it_has_no_likeness(stage):
+    table = study("sphinx").speakers.drop(columns=[feature.name for feature in FAMILIES["likeness"]])
+    assert sheepgoat.score(table, stage=stage)["predicted_gain"].notna().all()
 
 
 def test_deciding_keeps_mllr_and_transcribing_takes_best_after_both_passes(sample):

@@ -34,11 +34,6 @@ def test_it_always_gets_the_same_decisions(stage):
     pd.testing.assert_frame_equal(decisions, stored.reset_index(drop=True), atol=2e-4, check_dtype=False)
 
 
-@pytest.mark.parametrize("stage", ["before", "after"])
-def test_the_built_in_gate_has_the_features_that_it_needs(stage):
-    assert score(STORED_RUN, stage=stage)["predicted_gain"].notna().all()
-
-
 def test_a_newer_format_is_neither_read_nor_resumed(tmp_path):
     folder = shutil.copytree(STORED_RUN, tmp_path / "run")
     manifest = json.loads((folder / "run.json").read_text()) | {"format_version": FORMAT_VERSION + 1}
