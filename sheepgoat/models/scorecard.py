@@ -1,6 +1,6 @@
 """Scores of predictions for held-out people, each beside its trivial baseline and with a bootstrap interval."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pandas as pd
@@ -47,6 +47,13 @@ def tabulate(scores: Iterator[Score]) -> pd.DataFrame:
         for measure, scope, value, baseline, against in scores
     ]
     return pd.DataFrame(rows, columns=COLUMNS).dropna(subset="value").reset_index(drop=True)
+
+
+def wer_scores(scope: str, wer: Floats, baselines: Mapping[str, Floats]) -> Iterator[Score]:
+    """A WER and its paired change against each named baseline, all from the same resamples."""
+    for against, baseline in baselines.items():
+        yield "wer", scope, wer, baseline, against
+        yield "wer_change", scope, wer - baseline, 0, against
 
 
 def correlation_within(table: pd.DataFrame, column: str, boot: Bootstrap) -> Floats:
@@ -115,7 +122,6 @@ def _policy(table: pd.DataFrame, boot: Bootstrap, scopes: dict[str, list[Indices
     if "words" in table:
         errors, words = boot.total(table["errors_before"]), boot.total(table["words"])
         wer = 100 * ratio(errors - boot.total(saved, adapt), words)
-        for against, share in (("always", 1.0), ("never", 0.0), ("random gate", adapted)):
-            baseline = 100 * ratio(errors - share * boot.total(saved), words)
-            yield "wer", POOLED, wer, baseline, against
-            yield "wer_change", POOLED, wer - baseline, 0, against
+        shares: dict[str, Floats | float] = {"always": 1.0, "never": 0.0, "random gate": adapted}
+        baselines = {name: 100 * ratio(errors - share * boot.total(saved), words) for name, share in shares.items()}
+        yield from wer_scores(POOLED, wer, baselines)

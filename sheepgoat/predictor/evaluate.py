@@ -10,7 +10,7 @@ import pandas as pd
 
 from sheepgoat.errors import SheepgoatError
 from sheepgoat.models.bootstrap import Bootstrap, ratio
-from sheepgoat.models.scorecard import POOLED, Score, scorecard, tabulate, with_baselines
+from sheepgoat.models.scorecard import POOLED, Score, scorecard, tabulate, wer_scores, with_baselines
 from sheepgoat.predictor.built_in import gate_for
 from sheepgoat.predictor.columns import adaptations, model_labels
 from sheepgoat.predictor.decisions import decide_table, preferred, recordings
@@ -136,7 +136,4 @@ def _choice(table: pd.DataFrame, seed: int) -> Iterator[Score]:
     wer = ratio(boot.total(chosen["errors_after"].where(chosen["adapt"], chosen["errors_before"])), words)
     baselines = table.pivot(index="recording", columns="method", values="errors_after").add_prefix("always ")
     baselines["never"] = chosen["errors_before"].to_numpy()
-    for against, errors in baselines.items():
-        baseline = ratio(boot.total(errors), words)
-        yield "wer", POOLED, wer, baseline, str(against)
-        yield "wer_change", POOLED, wer - baseline, 0, str(against)
+    yield from wer_scores(POOLED, wer, {str(name): ratio(boot.total(own), words) for name, own in baselines.items()})

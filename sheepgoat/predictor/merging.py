@@ -8,7 +8,7 @@ import pandas as pd
 
 from sheepgoat.models.bootstrap import Bootstrap, ratio
 from sheepgoat.models.examples import as_examples
-from sheepgoat.models.scorecard import Score
+from sheepgoat.models.scorecard import Score, wer_scores
 from sheepgoat.predictor.columns import numbers
 from sheepgoat.predictor.decisions import decide_table, preferred, recordings
 from sheepgoat.predictor.gate import Gate
@@ -64,8 +64,6 @@ def merging_scores(second: pd.DataFrame, merged: pd.DataFrame, seed: int) -> Ite
     yield "harmed", SCOPE, 100 * boot.mean(kept > before), 100 * boot.mean(second["goat"]), "always"
     if "words" in second:
         words = boot.total(second["words"]) / 100
-        wer = ratio(boot.total(kept), words)
-        for against, rows in (("always", second), ("always merging", merged)):
-            baseline = ratio(boot.total(rows["errors_after"]), words)
-            yield "wer", SCOPE, wer, baseline, against
-            yield "wer_change", SCOPE, wer - baseline, 0, against
+        constant = {"always": second, "always merging": merged}
+        baselines = {name: ratio(boot.total(rows["errors_after"]), words) for name, rows in constant.items()}
+        yield from wer_scores(SCOPE, ratio(boot.total(kept), words), baselines)

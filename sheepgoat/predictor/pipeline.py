@@ -115,9 +115,10 @@ class Pipeline(PipelineSettings):
         table = pd.DataFrame(rows)
         if self.gate is None:
             return without_gate(table, self.adapt != "never", self.note)
-        gate, policy = self.gate.of_merged() if self._merges_after else self.gate, policy or self.policy
+        policy = policy or self.policy
         if self._merges_after and self.merge == "gate":
             return decide_words(self.gate, table, policy).reset_index(drop=True)
+        gate = self.gate.of_merged() if self._merges_after else self.gate
         return preferred(decide_table(gate, table, stage=self.deciding_stage, policy=policy)).reset_index(drop=True)
 
     def decide(self, audio: Audio, sample_rate: int | None = None, *, speaker: str | None = None) -> Decision:
